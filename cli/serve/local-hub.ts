@@ -98,7 +98,7 @@ function answerRequests(server: Server, hub: Hub, dataFolder: string, connection
   const listenerOf = (fetch: Hono['fetch']): RequestListener =>
     getRequestListener(
       (request, connection) =>
-        withExchange(connection as Connection, (exchange) => fetch(request, { ...connection, exchange })),
+        withExchange(connection as Connection, (exchange) => fetch(request, { exchange, ...connection })),
       { errorHandler: (error) => refuseUnreadable(hub, error) },
     );
   const api = listenerOf(apiApp(hub).fetch);

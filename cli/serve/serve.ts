@@ -38,12 +38,13 @@ async function ownerSignInLink(hub: Hub): Promise<string | undefined> {
   return transact(hub, (tx) => issueSignInLink(tx, keyHash)).catch(() => undefined);
 }
 
-/**
- * On a machine with much memory V8 lets garbage grow to four times the live heap. This comes last,
- * since a changed flag makes V8 refuse the compiled code that start-up relies on.
- */
+/** This comes last, since a changed flag makes V8 refuse the compiled code that start-up relies on. */
 function keepHeapSmall(): void {
-  process.getBuiltinModule('node:v8').setFlagsFromString('--heap-growing-percent=30');
+  const { setFlagsFromString } = process.getBuiltinModule('node:v8');
+  // On a machine with much memory, V8 lets garbage grow to four times the live heap.
+  setFlagsFromString('--heap-growing-percent=30');
+  // After one job that holds many rows, it would take every request's rows for long-lived too.
+  setFlagsFromString('--no-allocation-site-pretenuring');
 }
 
 export async function serve(session: Session, flags: ServeFlags): Promise<void> {

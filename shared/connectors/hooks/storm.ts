@@ -1,7 +1,7 @@
 // Gathers a storm of deliveries into few wake-ups. Each is still in the inbox at once.
 
 import { logKey } from '../../features/mail/boxes.ts';
-import { announceArrival } from '../../features/mail/inbox/append.ts';
+import { announceArrival, readTail } from '../../features/mail/inbox/append.ts';
 import type { Source, SourceRef } from '../../features/sources/source.ts';
 import { type Member, membersById } from '../../kernel/identity/member.ts';
 import { handleJob, type JobHandler } from '../../kernel/jobs/handler.ts';
@@ -69,6 +69,6 @@ export const announcing: JobHandler = handleJob(announceJob, ({ params: ref, fin
     if (id === undefined) return;
     tx.delete(newestKey(ref));
     const letter = member && (await tx.get(logKey(member, id)));
-    if (member && letter) await announceArrival(tx, member, letter);
+    if (member && letter) await announceArrival(tx, member, await readTail(tx, member), letter);
   }),
 );

@@ -21,8 +21,7 @@ export async function announce<Event, Answer>(
   event: NoInfer<Event>,
 ): Promise<Answer[]> {
   const answers: Answer[] = [];
-  for (const reaction of call.reactions) {
-    if (reaction.hook === hook.name) answers.push((await reaction.react(call, event as never)) as Answer);
-  }
+  for (const { react } of call.reactions.filter((reaction) => reaction.hook === hook.name))
+    answers.push((await react(call, event as never)) as Answer);
   return answers;
 }

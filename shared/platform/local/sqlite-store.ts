@@ -17,7 +17,6 @@ export interface SqliteStore extends Store {
   close(): void;
 }
 
-const LAST_SORT = '\u{10FFFF}'.repeat(257);
 const MAX_PAGE_ROWS = 1000;
 const MAX_LISTED_KEYS = 100;
 /** More would keep requests waiting, and a sync is by then a small part of the cost. */
@@ -92,9 +91,9 @@ export function openSqliteStore(file: string, clock: Clock): SqliteStore {
 
   function query<T>(partition: Partition<T>, range: Range = {}): Page<T> {
     assertPartition(partition);
-    let { from = '', to = LAST_SORT } = range;
+    let { from = '', to = null } = range;
     const { after = '' } = range;
-    if (after && range.descending && byBytes(after, to) < 0) to = after;
+    if (after && range.descending && (to === null || byBytes(after, to) < 0)) to = after;
     if (after && !range.descending && byBytes(after, from) > 0) from = after;
     const limit = Math.min(range.limit ?? MAX_PAGE_ROWS, MAX_PAGE_ROWS);
     const statement = range.descending ? statements.descending : statements.ascending;
@@ -117,7 +116,9 @@ export function openSqliteStore(file: string, clock: Clock): SqliteStore {
     const { key } = change;
     const stored: StoredRow = change.type === 'put' ? [token, change.expiresAtMs ?? null, change.json] : [];
     (change.type === 'put' ? statements.upsert : statements.remove).run([partOf(key), key.sort, ...stored]);
-    cache.set(keyId(key), stored);
+    // A row that was written unread, such as a message, would only push out those that are read again and again.
+    if (change.expect === undefined) cache.delete(keyId(key));
+    else cache.set(keyId(key), stored);
   }
 
   function apply({ token, writes }: Commit): CommitOutcome {

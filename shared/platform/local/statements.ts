@@ -31,11 +31,12 @@ const listing = (name: string): string => `concat(
 
 const IS_LIVE = '(expires_at_ms IS NULL OR expires_at_ms > ?)';
 
+/** A blob sorts after all text, so it stands for a range with no end. */
 const selectPage = (order: string): string => `
   SELECT ${listing('sort')}
   FROM (
     SELECT sort, version, json FROM rows
-    WHERE part = ? AND sort BETWEEN ? AND ? AND sort <> ? AND ${IS_LIVE}
+    WHERE part = ? AND sort BETWEEN ? AND ifnull(?, x'') AND sort <> ? AND ${IS_LIVE}
     ORDER BY sort ${order} LIMIT ?
   )`;
 

@@ -88,7 +88,8 @@ async function place(
   entry: Entry,
   state: SavedMessage['state'],
 ): Promise<{ key: Key<Letter>; letter: Letter }> {
-  const [{ end }, reader = NEW_READER] = await Promise.all([readTail(tx, box), tx.get(readerKey(box))]);
+  const [tail, reader = NEW_READER] = await Promise.all([readTail(tx, box), tx.get(readerKey(box))]);
+  const { end } = tail;
   const isNext = entry.id > end.id;
   if (state === 'filed' || (state === 'acked' && !(isNext && reader.acked.id === end.id))) {
     tx.put(outboxKey(box, entry.id), entry);
@@ -98,7 +99,7 @@ async function place(
   }
   const letter = isNext ? entry : { ...entry, id: await nextId(tx, box, entry) };
   if (!isNext) tx.put(renumberedKey(box, entry.id), true);
-  const { end: position } = await extendLog(tx, box, letter);
+  const { end: position } = extendLog(tx, box, tail, letter);
   if (isNext && state !== 'unread' && reader.shown.id === end.id)
     tx.put(readerKey(box), {
       ...reader,

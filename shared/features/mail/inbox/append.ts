@@ -40,6 +40,12 @@ export async function readTail(tx: Transaction, box: Mailbox): Promise<Tail> {
   return (await tx.get(tailKey(box))) ?? EMPTY_TAIL;
 }
 
+function idAfter(tx: Transaction, owner: Member, draft: Draft, highestId: number): number {
+  // A thread is read in the order of its ids. Only a `re` that named a real message is trusted.
+  const parentId = draft.threadId === undefined ? 0 : (draft.re ?? 0);
+  return idAbove(Math.max(tx.nowMs * 1000, parentId, highestId), owner.slot);
+}
+
 /** An id in `owner`'s slot, above the time in microseconds and above all that these members have. */
 export async function nextId(
   tx: Transaction,
@@ -48,10 +54,7 @@ export async function nextId(
   others: readonly Member[] = [],
 ): Promise<number> {
   const tails = await Promise.all([owner, ...others].map((member) => readTail(tx, member)));
-  // A thread is read in the order of its ids. Only a `re` that named a real message is trusted.
-  const parentId = draft.threadId === undefined ? 0 : (draft.re ?? 0);
-  const floor = Math.max(tx.nowMs * 1000, parentId, ...tails.map((tail) => tail.highestId));
-  return idAbove(floor, owner.slot);
+  return idAfter(tx, owner, draft, Math.max(...tails.map((tail) => tail.highestId)));
 }
 
 /** Uses up an id of the member's slot for a message that is not in its log. */
@@ -61,9 +64,9 @@ export async function reserveId(tx: Transaction, box: Mailbox, id: number): Prom
 }
 
 /** Puts a letter at the end of a log, and wakes nobody. Returns the new tail. */
-export async function extendLog(tx: Transaction, box: Mailbox, letter: Unplaced): Promise<Tail> {
-  const tail = await readTail(tx, box);
-  const entry = { ...letter, prev: tail.end };
+export function extendLog(tx: Transaction, box: Mailbox, tail: Tail, letter: Unplaced): Tail {
+  // Node 20 gives an object a new shape each time that a field is added after a spread, which slows every send.
+  const entry = Object.assign({}, letter, { prev: tail.end });
   const extended = { ...tail, end: positionAfter(entry), highestId: Math.max(tail.highestId, letter.id) };
   tx.put(logKey(box, letter.id), entry);
   tx.put(tailKey(box), extended);
@@ -78,22 +81,27 @@ export async function extendLog(tx: Transaction, box: Mailbox, letter: Unplaced)
 }
 
 /** Spares a check that would only put itself off. It reads nothing unless other mail has just come. */
-async function checkTimeFor(tx: Transaction, recipient: Member): Promise<number | undefined> {
-  const lastAtMs = (await readTail(tx, recipient)).end.id / 1000;
+async function checkTimeFor(tx: Transaction, recipient: Member, { end }: Tail): Promise<number | undefined> {
+  const lastAtMs = end.id / 1000;
   const mayBeBurst = recipient.checkedSinceMs !== undefined && tx.nowMs - lastAtMs < 2 * BURST_MS;
   return mayBeBurst ? burstEndMs(tx, recipient) : undefined;
 }
 
-async function wake(tx: Transaction, recipient: Member, letter: Letter, checkAtMs?: number): Promise<void> {
+async function wake(
+  tx: Transaction,
+  recipient: Member,
+  { hasWebhook }: Tail,
+  letter: Letter,
+  checkAtMs?: number,
+): Promise<void> {
   tellToLook(tx, recipient);
   if (!isHubNotice(letter)) noteArrival(tx, recipient, checkAtMs);
-  const { hasWebhook } = await readTail(tx, recipient);
   if (hasWebhook && letter.fromId !== recipient.id) await pushMessage(tx, recipient, letter);
 }
 
 export async function append(tx: Transaction, recipient: Member, letter: Unplaced): Promise<void> {
-  await extendLog(tx, recipient, letter);
-  await wake(tx, recipient, letter);
+  const tail = extendLog(tx, recipient, await readTail(tx, recipient), letter);
+  await wake(tx, recipient, tail, letter);
 }
 
 export function linkToThread(
@@ -126,10 +134,11 @@ function tellPersonIfUnwakeable(
 export async function announceArrival(
   tx: Transaction,
   recipient: Member,
+  tail: Tail,
   letter: Letter,
   checkAtMs?: number,
 ): Promise<void> {
-  await wake(tx, recipient, letter, checkAtMs);
+  await wake(tx, recipient, tail, letter, checkAtMs);
   tellPersonIfUnwakeable(tx, recipient, letter);
 }
 
@@ -140,11 +149,11 @@ export async function deliver(
   draft: Draft,
   isQuiet = false,
 ): Promise<Letter> {
-  const letter = { ...draft, id: await nextId(tx, recipient, draft) };
+  const tail = await readTail(tx, recipient);
+  const letter = Object.assign({}, draft, { id: idAfter(tx, recipient, draft, tail.highestId) });
   const parties = letter.source || !letter.fromId ? [recipient.id] : [recipient.id, letter.fromId];
-  const checkAtMs = isQuiet ? undefined : await checkTimeFor(tx, recipient);
-  await extendLog(tx, recipient, letter);
-  if (!isQuiet) await announceArrival(tx, recipient, letter, checkAtMs);
+  extendLog(tx, recipient, tail, letter);
+  if (!isQuiet) await announceArrival(tx, recipient, tail, letter, await checkTimeFor(tx, recipient, tail));
   await anchor(tx, recipient.team, logKey(recipient, letter.id), letter);
   // What another server broadcast is, on this hub, a matter for its one recipient.
   await trackRequests(

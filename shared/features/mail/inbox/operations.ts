@@ -55,10 +55,16 @@ export const inbox = defineOperation({
       maxBytes: input.part_bytes ? WEIGHT_PER_BYTE * input.part_bytes : input.max_bytes,
       retentionMs: retentionOf(team),
     });
-    const { seenCount, ...part } = inboxPart(await toMessages(hub, entries), input.part_bytes, input.cursor);
+    const { messages, seenCount, next, hint } = inboxPart(
+      await toMessages(hub, entries),
+      input.part_bytes,
+      input.cursor,
+    );
     await markShown(tx, member, entries[seenCount - 1]);
     return {
-      ...part,
+      messages,
+      next,
+      hint,
       more: hasMore || seenCount < entries.length || undefined,
       contract_version: contractOf(team).version,
     };
