@@ -1,7 +1,7 @@
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
 import type { LogEntry } from '../../../shared/features/mail/boxes.ts';
-import { extendLog } from '../../../shared/features/mail/inbox/append.ts';
+import { extendLog, readTail } from '../../../shared/features/mail/inbox/append.ts';
 import { collect, markShown } from '../../../shared/features/mail/inbox/collect.ts';
 import { transact } from '../../../shared/kernel/transactions/transact.ts';
 import { MemoryStore } from '../../simulation/world/memory-store.ts';
@@ -25,7 +25,9 @@ it("a cursor skips no mail while a commit's rows appear one by one, out of order
       return 'done';
     };
     await transact(hub, async (tx) => {
-      for (const id of IDS) await extendLog(tx, BOX, { id, body: 'Hello' } as LogEntry);
+      for (const id of IDS) {
+        extendLog(tx, BOX, await readTail(tx, BOX), { id, body: 'Hello' } as LogEntry);
+      }
     });
     store.commit = commitAtOnce;
     expect(reveals).toHaveLength(ROWS.length);
