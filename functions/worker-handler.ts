@@ -16,7 +16,8 @@ const MAX_FOLLOWERS = 10;
 
 /**
  * Runs a batch of nudges side by side, except that those with one lock take turns. A job that one of them requests
- * at once of the same worker follows in this invocation, and so saves a trip through the queue.
+ * at once of the same worker follows in this invocation, and so saves a trip through the queue. One that goes to the
+ * queue waits its turn too, or it would find its lock taken and back off.
  */
 export function workerHandler(
   ports: Hub,
@@ -37,21 +38,21 @@ export function workerHandler(
     const followers: Promise<void>[] = [];
     let worker: Worker | undefined;
 
-    function runInTurn(nudge: Nudge): Promise<void> {
-      worker = nudge.worker;
+    function inTurn(nudge: Nudge, mayRunHere: boolean): Promise<void> {
       const turn = Promise.allSettled([lastTurns.get(nudge.lock)]).then(() =>
-        context.getRemainingTimeInMillis() < TIME_TO_START_JOB_MS
-          ? passOn(nudge)
-          : runJob(hub, nudge, { handlers }),
+        mayRunHere && context.getRemainingTimeInMillis() >= TIME_TO_START_JOB_MS
+          ? runJob(hub, nudge, { handlers })
+          : passOn(nudge),
       );
       lastTurns.set(nudge.lock, turn);
       return turn;
     }
 
     follow = (nudge) => {
-      if (nudge.worker !== worker || followers.length >= MAX_FOLLOWERS) return false;
+      const mayRunHere = nudge.worker === worker && followers.length < MAX_FOLLOWERS;
+      if (!mayRunHere && !lastTurns.has(nudge.lock)) return false;
       followers.push(
-        runInTurn(nudge)
+        inTurn(nudge, mayRunHere)
           .catch(() => passOn(nudge))
           .catch((error) => hub.log('warn', 'A job was left to the sweep', { cause: messageOf(error) })),
       );
@@ -61,7 +62,9 @@ export function workerHandler(
     await Promise.all(
       Records.map(async ({ messageId, body }) => {
         try {
-          await runInTurn(parseNudge(body));
+          const nudge = parseNudge(body);
+          worker = nudge.worker;
+          await inTurn(nudge, true);
         } catch (error) {
           hub.log('error', 'A queue message failed', { messageId, cause: messageOf(error) });
           batchItemFailures.push({ itemIdentifier: messageId });

@@ -5,7 +5,7 @@ import type { Hub } from '../../platform/hub.ts';
 import { type Nudge, sublock, type Worker } from '../../platform/nudges.ts';
 import { type Rows, rows, sortable } from '../../platform/rows.ts';
 import { sha256Hex } from '../../platform/secrets.ts';
-import type { Key } from '../../platform/store.ts';
+import type { Key, Write } from '../../platform/store.ts';
 import { keyId } from '../../platform/store-limits.ts';
 import type { Transaction } from '../transactions/transaction.ts';
 
@@ -48,7 +48,6 @@ export const deadJobs: Rows<DeadJob> = rows('jobs', 'dead');
 
 export const jobKey = ({ shard, dueAtMs, id }: Nudge): Key<Job> =>
   jobsIn(shard).at(`${sortable(dueAtMs)}/${id}`);
-const isJobKey = ({ table, partition }: Key): boolean => table === 'jobs' && partition.startsWith('due/');
 export const deadJobKey = (team: string | undefined, id: string): Key<DeadJob> =>
   deadJobs.at(`${team ?? ''}/${id}`);
 export const nudgeOf = ({ worker, id, shard, dueAtMs, lock, generation }: Nudge): Nudge => ({
@@ -80,10 +79,13 @@ function addressOf<P extends JobParams>(hub: Hub, kind: JobKind<P>, params: P, d
   return { worker: kind.worker, id, shard, dueAtMs: Math.max(0, Math.ceil(dueAtMs)), lock };
 }
 
+const jobsByWrite = new WeakMap<Write, Job>();
+
 export function putJob(tx: Transaction, job: Omit<Job, 'generation' | 'requestedAtMs'>): void {
   const key = jobKey(job);
   const requested = { ...job, generation: tx.hub.random.id(), requestedAtMs: tx.nowMs };
   tx.put(key, requested);
+  jobsByWrite.set(tx.writes.get(keyId(key)) as Write, requested);
   tx.afterCommit(() => tx.hub.nudges.send(nudgeOf(requested), job.dueAtMs), key.sort);
 }
 
@@ -107,9 +109,7 @@ export function requestJob<P extends JobParams>(
 
 /** The jobs that this change has requested without reading their rows. */
 export const jobsRequestedIn = (tx: Transaction): Job[] =>
-  [...tx.writes.values()].flatMap((write) =>
-    write.type === 'put' && write.expect === undefined && isJobKey(write.key) ? [JSON.parse(write.json)] : [],
-  );
+  [...tx.writes.values()].flatMap((write) => (write.expect === undefined && jobsByWrite.get(write)) || []);
 
 /** Takes back one of those requests. */
 export function withdrawJob(tx: Transaction, job: Job): void {

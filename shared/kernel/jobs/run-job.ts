@@ -10,16 +10,7 @@ import { tellTeamToLook } from '../push/push.ts';
 import { type Decide, transact } from '../transactions/transact.ts';
 import type { Transaction } from '../transactions/transaction.ts';
 import type { JobHandler, JobRun } from './handler.ts';
-import {
-  deadJobKey,
-  type Job,
-  jobKey,
-  jobsRequestedIn,
-  nudgeOf,
-  putJob,
-  readyAtMs,
-  retryAtMs,
-} from './job.ts';
+import { deadJobKey, type Job, jobKey, putJob, readyAtMs, retryAtMs } from './job.ts';
 import { joinRequestedJobs } from './joining.ts';
 import {
   isHeld,
@@ -130,24 +121,7 @@ async function decideAndTell<T>(tx: Transaction, { job }: Claim, decide: Decide<
   return result;
 }
 
-/** By row. A job that needs this run's lock would find it taken and back off, so its nudge waits for the run's end. */
-type HeldNudges = Map<string, Nudge>;
-
-function holdNudges(tx: Transaction, { job, lease }: Claim, held: HeldNudges): void {
-  if (!lease) return;
-  for (const next of jobsRequestedIn(tx)) {
-    const { sort } = jobKey(next);
-    if (next.lock === job.lock && next.dueAtMs <= tx.nowMs)
-      tx.afterCommit(() => void held.set(sort, nudgeOf(next)), sort);
-  }
-}
-
-async function perform(
-  hub: Hub,
-  claimed: Claim,
-  handlers: readonly JobHandler[],
-  held: HeldNudges,
-): Promise<void> {
+async function perform(hub: Hub, claimed: Claim, handlers: readonly JobHandler[]): Promise<void> {
   const { job, lease } = claimed;
   const handler = handlers.find(({ kind }) => kind === job.kind);
   if (!handler) throw new Error(`The ${job.worker} worker has no handler for ${job.kind}.`);
@@ -163,9 +137,7 @@ async function perform(
     step: (decide) =>
       transact(hub, async (tx) => {
         await fence(tx, claimed);
-        const decided = await decideAndTell(tx, claimed, decide);
-        holdNudges(tx, claimed, held);
-        return decided;
+        return decideAndTell(tx, claimed, decide);
       }),
     async finish(decide) {
       const result = await transact(hub, async (tx) => {
@@ -190,15 +162,12 @@ export async function runJob(
 ): Promise<void> {
   const claimed = await transact(hub, (tx) => claim(tx, nudge, soleWorkerSinceMs));
   if (!claimed) return;
-  const held: HeldNudges = new Map();
   try {
-    await perform(hub, claimed, handlers, held);
+    await perform(hub, claimed, handlers);
   } catch (error) {
     hub.log('warn', 'A job failed', { kind: claimed.job.kind, id: nudge.id, cause: messageOf(error) });
     await transact(hub, (tx) => recordFailure(tx, claimed, error)).catch((failure) => {
       if (!(failure instanceof LeaseLost)) throw failure;
     });
   }
-  // The sweep finds a job whose nudge is lost.
-  await Promise.allSettled([...held.values()].map((next) => hub.nudges.send(next, next.dueAtMs)));
 }

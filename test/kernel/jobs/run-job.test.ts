@@ -67,21 +67,6 @@ describe('a job', () => {
     expect(await remaining()).toMatchObject([{ params: { part: 2 } }]);
   });
 
-  it.each(['ends', 'fails'])('nudges one that needs its lock only when it %s', async (ending) => {
-    const { request, run, sent } = rig();
-    let sentDuringRun = 0;
-    await run(await request(0, 1), async ({ step }) => {
-      await step((tx) => requestJob(tx, chore, { team: 'acme', part: 2 }));
-      await step((tx) => requestJob(tx, chore, { team: 'other', part: 3 }));
-      sentDuringRun = sent.length;
-      if (ending === 'fails') throw new Error('it broke');
-    });
-    const parts: unknown[] = [];
-    for (const { nudge } of [sent[1]!, sent.at(-1)!])
-      await run(nudge, async ({ params }) => parts.push(params.part));
-    expect([sentDuringRun, parts]).toEqual([2, [3, 2]]);
-  });
-
   it.each(['ends', 'fails'])(
     'is not doubled if the clock is set back during a retry that %s',
     async (ending) => {
