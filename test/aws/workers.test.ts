@@ -126,13 +126,13 @@ describe('a job that another requests of the same worker', () => {
   it('goes to the queue if the store fails it there', async () => {
     const hub = await startAwsHub();
     let leases = 0;
-    const refuseSecondLease = () => {
+    const refuseLease = () => {
       hub.endpoint.intercept = async (call, pass) =>
-        call.input.Item?.pk.S.startsWith('lease/') && ++leases === 2
+        call.input.Item?.pk.S.startsWith('lease/') && ++leases === 1
           ? errorReply('ValidationException')
           : pass();
     };
-    expect(await sendToListener(hub, refuseSecondLease)).toEqual([1, ['api', 'deliver', 'deliver']]);
+    expect(await sendToListener(hub, refuseLease)).toEqual([1, ['api', 'deliver', 'deliver']]);
   });
 });
 

@@ -108,8 +108,9 @@ async function runCheck(
 
     const isRebuilt = mail.checkpoint?.stage === 'rebuilt';
     await commit(async (tx) => {
-      // Neither a repair nor a delivery waits for the member's lock.
+      // A repair, a delivery and a run on arrival all do without the member's lease.
       if (JSON.stringify(await tx.get(toldKey(member))) !== toldRow) throw new Superseded();
+      if (!running) tx.guard(toldKey(member));
       await commitRun(tx, { ...start, told, reportId, decided, sections, lastCheckedMs, isRebuilt });
     });
   } finally {
@@ -176,4 +177,5 @@ async function runArrivalChecks(job: JobRun<ArrivalParams>): Promise<void> {
   );
 }
 
-export const arrivalChecks: JobHandler = handleJob(runOnArrival, runArrivalChecks);
+/** Each of its commits depends on what had been told. */
+export const arrivalChecks: JobHandler = { ...handleJob(runOnArrival, runArrivalChecks), isOptimistic: true };

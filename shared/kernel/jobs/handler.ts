@@ -21,6 +21,11 @@ export interface JobRun<P extends JobParams = JobParams> {
 export interface JobHandler {
   readonly kind: string;
   run(job: JobRun): Promise<unknown>;
+  /**
+   * Set if it calls nothing outside, and its commits fail by their own conditions when another job of its lock has
+   * got in first. Its first try then waits for the lock but takes no lease, and depends on the job's row instead.
+   */
+  readonly isOptimistic?: boolean;
   /** Does the job inside the commit that requests it, if it can. See `joining.ts`. */
   join?(tx: Transaction, params: JobParams): Promise<boolean>;
 }

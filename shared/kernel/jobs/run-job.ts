@@ -50,15 +50,20 @@ export interface WorkerSetup {
 interface Claim {
   job: Job;
   lease?: Lease;
+  /** It has no lease, although other workers may run. See `JobHandler`. */
+  isOptimistic?: boolean;
   mayHaveRun: boolean;
   /** The job was requested again so recently that a query may miss part of that commit, so it must run again. */
   mustRunAgain?: boolean;
 }
 
+const handlerOf = (job: Job, handlers: readonly JobHandler[]): JobHandler | undefined =>
+  handlers.find(({ kind }) => kind === job.kind);
+
 async function claim(
   tx: Transaction,
   nudge: Nudge,
-  soleWorkerSinceMs: number | undefined,
+  { handlers, soleWorkerSinceMs }: WorkerSetup,
 ): Promise<Claim | undefined> {
   const { nowMs } = tx;
   const isSole = soleWorkerSinceMs !== undefined;
@@ -74,18 +79,31 @@ async function claim(
   }
   const hasFailed = job.failures !== undefined;
   if (isSole && readyAtMs(job, nowMs) >= soleWorkerSinceMs) return { job, mayHaveRun: hasFailed };
+  // Later tries take a lease, which counts the deaths of a worker that the job keeps killing.
+  const isFirstTry = nudge.generation === job.generation && !hasFailed && job.renudgedAtMs === undefined;
+  if (!isSole && !rival && isFirstTry && handlerOf(job, handlers)?.isOptimistic)
+    return { job, isOptimistic: true, mayHaveRun: false };
   const lease = await takeLeaseFor(tx, job);
   const mustRunAgain =
     !isSole && nudge.generation !== job.generation && Math.abs(nowMs - job.requestedAtMs) < SHOWN_WITHIN_MS;
   return { job, lease, mayHaveRun: hasFailed || isSole || lease.deaths > 0, mustRunAgain };
 }
 
-async function fence(tx: Transaction, { job, lease }: Claim): Promise<void> {
-  if (lease) await requireLease(tx, job.lock, lease);
+async function requireRow(tx: Transaction, job: Job): Promise<void> {
+  if ((await tx.get(jobKey(job)))?.generation !== job.generation)
+    throw new LeaseLost('The job has ended, or has been requested again.');
+  tx.guard(jobKey(job));
 }
 
-async function release(tx: Transaction, { job, lease, mustRunAgain }: Claim): Promise<void> {
+async function fence(tx: Transaction, { job, lease, isOptimistic }: Claim): Promise<void> {
+  if (lease) await requireLease(tx, job.lock, lease);
+  if (isOptimistic) await requireRow(tx, job);
+}
+
+async function release(tx: Transaction, claimed: Claim): Promise<void> {
+  const { job, lease, mustRunAgain } = claimed;
   const [current] = await together([tx.get(jobKey(job)), lease && releaseLease(tx, job.lock, lease)]);
+  if (claimed.isOptimistic) await requireRow(tx, job);
   // A newer request keeps its row, and has its own nudge.
   if (current?.generation !== job.generation || mustRunAgain) return;
   // If the clock was set back during the run, the handler may have found that its time had not come.
@@ -123,7 +141,7 @@ async function decideAndTell<T>(tx: Transaction, { job }: Claim, decide: Decide<
 
 async function perform(hub: Hub, claimed: Claim, handlers: readonly JobHandler[]): Promise<void> {
   const { job, lease } = claimed;
-  const handler = handlers.find(({ kind }) => kind === job.kind);
+  const handler = handlerOf(job, handlers);
   if (!handler) throw new Error(`The ${job.worker} worker has no handler for ${job.kind}.`);
   if (lease && lease.deaths >= MAX_DEATHS) throw new Error(`Its worker died ${lease.deaths} times in a row.`);
   const stopAtMs = hub.clock.nowMs() + TIME_BUDGET_MS;
@@ -155,16 +173,15 @@ async function perform(hub: Hub, claimed: Claim, handlers: readonly JobHandler[]
 }
 
 /** Runs the job that a nudge points to, if it is still there, due and free. Throws only if the store fails. */
-export async function runJob(
-  hub: Hub,
-  nudge: Nudge,
-  { handlers, soleWorkerSinceMs }: WorkerSetup,
-): Promise<void> {
-  const claimed = await transact(hub, (tx) => claim(tx, nudge, soleWorkerSinceMs));
+export async function runJob(hub: Hub, nudge: Nudge, setup: WorkerSetup): Promise<void> {
+  const claimed = await transact(hub, (tx) => claim(tx, nudge, setup));
   if (!claimed) return;
   try {
-    await perform(hub, claimed, handlers);
+    await perform(hub, claimed, setup.handlers);
   } catch (error) {
+    // This nudge is now an old one, so it takes a lease, and a stream of requests cannot starve the job.
+    if (claimed.isOptimistic && error instanceof LeaseLost)
+      return runJob(hub, { ...nudge, generation: undefined }, setup);
     hub.log('warn', 'A job failed', { kind: claimed.job.kind, id: nudge.id, cause: messageOf(error) });
     await transact(hub, (tx) => recordFailure(tx, claimed, error)).catch((failure) => {
       if (!(failure instanceof LeaseLost)) throw failure;

@@ -185,6 +185,63 @@ describe('a job', () => {
   });
 });
 
+describe('an optimistic job', () => {
+  function optimisticRig() {
+    const made = rig();
+    const leases: boolean[] = [];
+    const attempt = (nudge: any, handler: (job: JobRun) => Promise<unknown> = async () => {}) => {
+      const noting = handleJob(chore, async (job) => {
+        leases.push(!!(await transact(made.hub, (tx) => readLease(tx, nudge.lock))));
+        await handler(job);
+      });
+      return runJob(made.hub, nudge, { handlers: [{ ...noting, isOptimistic: true }] });
+    };
+    return { ...made, attempt, leases };
+  }
+
+  it('takes no lease at its first try, and takes one after a failure or the sweep', async () => {
+    const { request, attempt, leases, hub, clock, sent, remaining } = optimisticRig();
+    await attempt(await request(), () => Promise.reject(new Error('it broke')));
+    clock.jump(RETRY_DELAYS_MS[0]!);
+    await attempt(sent.at(-1)!.nudge);
+    const lost = await request();
+    clock.jump(MINUTE_MS);
+    await renudgeOverdue(hub);
+    await attempt(lost);
+    expect([leases, await remaining()]).toEqual([[false, true, true], []]);
+  });
+
+  it('waits while another job holds its lock', async () => {
+    const { request, run, attempt, leases, remaining } = optimisticRig();
+    const waiting = await request(0, 2);
+    await run(await request(0, 1), () => attempt(waiting));
+    expect(leases).toEqual([]);
+    expect(await remaining()).toMatchObject([{ params: { part: 2 } }]);
+  });
+
+  it.each(['step', 'finish'] as const)('cannot %s once another worker has done it', async (commit) => {
+    const { request, attempt, hub, remaining } = optimisticRig();
+    const nudge = await request();
+    await attempt(nudge, (job) =>
+      job[commit](async (tx) => {
+        await attempt(nudge, ({ finish }) => finish((other) => other.put(doneBy, 'second')));
+        tx.put(doneBy, 'first');
+      }),
+    );
+    expect([await readValue(hub.store, doneBy), await remaining()]).toEqual(['second', []]);
+  });
+
+  it('starts again with a lease if it is requested as it runs, and so gets done in a stream of requests', async () => {
+    const { request, attempt, leases, hub, remaining } = optimisticRig();
+    await attempt(await request(), async ({ finish }) => {
+      await request();
+      await finish((tx) => tx.put(doneBy, `try ${leases.length}`));
+    });
+    expect([leases, await readValue(hub.store, doneBy)]).toEqual([[false, true], 'try 2']);
+    expect(await remaining()).toHaveLength(1);
+  });
+});
+
 describe('a job that has just ended', () => {
   it.each([0, 3])(
     'is not run again by a worker that still sees its row, %i turns of its lease later',
