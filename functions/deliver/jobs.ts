@@ -7,7 +7,7 @@ import type { JobHandler } from '../../shared/kernel/jobs/handler.ts';
 
 export const deliverJobs: JobHandler[] = [
   ...notifyDeliveryJobs(targetKinds),
-  ...mailDeliveryJobs,
+  ...mailDeliveryJobs(targetKinds),
   ...checkDeliveryJobs,
   wakeRecording,
 ];

@@ -1,6 +1,7 @@
 // The one way by which a notification reaches a target of any kind: drop it, hold it, or try it, and record which.
 
 import { handleJob, type JobHandler, type JobRun } from '../../kernel/jobs/handler.ts';
+import { type Decide, transact } from '../../kernel/transactions/transact.ts';
 import { Transaction } from '../../kernel/transactions/transaction.ts';
 import { envelopeOf, liveParts, whyDropped } from './envelope.ts';
 import { hold, reasonToHold } from './holds.ts';
@@ -24,6 +25,21 @@ interface Delivery {
   id: string;
   parts: Notification[];
 }
+
+type Commit = <T>(decide: Decide<T>) => Promise<T>;
+
+/** Where a delivery reads and writes: in a job of its own, or all in the commit that it joins. */
+interface Course {
+  params: CopyParams;
+  reads: Transaction;
+  step: Commit;
+  finish: Commit;
+  /** For the wake budget, which all of a recipient's deliveries compete for. */
+  spend: Commit;
+}
+
+/** Makes a notification that is first stored with the outcome of its first try. */
+type Unsaved = (reads: Transaction, to: Recipient) => Promise<Notification>;
 
 /** A delivered one may still be owed to some of its targets. */
 const mayBeTried = (found: Notification | undefined): found is Notification =>
@@ -52,26 +68,31 @@ async function tryChain(
   return tries;
 }
 
-async function deliver(kinds: readonly TargetKind[], job: JobRun<CopyParams>): Promise<unknown> {
-  const { team, recipientId, id } = job.params;
+async function deliver(
+  kinds: readonly TargetKind[],
+  course: Course,
+  makeUnsaved?: Unsaved,
+): Promise<unknown> {
+  const { reads } = course;
+  const { team, recipientId, id } = course.params;
   const address = { team, id: recipientId };
   const key = notificationsOf(address).at(id);
-  // This is never committed. It only saves reading a row twice.
-  const reads = new Transaction(job.hub);
-  const [to, notification, settings] = await Promise.all([
+  const [to, saved, settings] = await Promise.all([
     findRecipient(reads, address),
     reads.get(key),
     readSettings(reads, address),
   ]);
+  const notification = saved ?? (to && (await makeUnsaved?.(reads, to)));
   if (!mayBeTried(notification)) return;
   const live = to ? await liveParts(reads, to, notification) : [];
-  const commit = (run: JobRun['step'], change: Change): Promise<void> =>
+  const commit = (run: Commit, change: Change): Promise<void> =>
     run(async (tx) => {
-      const current = await tx.get(key);
+      // The history of a member who was removed meanwhile gets no new row.
+      const current = saved ? await tx.get(key) : (await findRecipient(tx, address)) && notification;
       if (mayBeTried(current))
         await change(tx, { ...current, carried: current.covers && live.map((part) => part.id) });
     });
-  const finish = (change: Change): Promise<void> => commit(job.finish, change);
+  const finish = (change: Change): Promise<void> => commit(course.finish, change);
 
   if (!to || live.length === 0)
     return finish((tx, current) => abandon(tx, address, current, 'dropped', whyDropped(to, current)));
@@ -83,15 +104,15 @@ async function deliver(kinds: readonly TargetKind[], job: JobRun<CopyParams>): P
     return finish((tx, current) => abandon(tx, to, current, 'nowhere', reason));
   }
   const working = await workingOf(reads, to, meant);
-  const held = await reasonToHold(reads, to, notification, working);
+  const held = await reasonToHold(reads, to, notification, working, course.spend);
   if (held) return finish((tx, current) => hold(tx, to, current, held));
 
   // Before anything is posted, so that a target that hangs does not keep the queue's reader waiting.
   const queues = working.map((target) => kindOf(kinds, target)).filter(isQueue);
   if (queues.length > 0 && !notification.isQueued) {
     const isOnlyQueued = queues.length === working.length;
-    await commit(isOnlyQueued ? job.finish : job.step, (tx, current) => {
-      for (const queue of queues) queue.enqueue(tx, to, current);
+    await commit(isOnlyQueued ? course.finish : course.step, async (tx, current) => {
+      for (const queue of queues) await queue.enqueue(tx, to, current);
       record(tx, to, current, {
         ...current,
         isQueued: true,
@@ -123,5 +144,27 @@ async function deliver(kinds: readonly TargetKind[], job: JobRun<CopyParams>): P
   });
 }
 
-export const delivery = (kinds: readonly TargetKind[]): JobHandler =>
-  handleJob(deliverNotification, (job) => deliver(kinds, job));
+export function runDelivery(
+  kinds: readonly TargetKind[],
+  { hub, params, step, finish }: JobRun<CopyParams>,
+  makeUnsaved?: Unsaved,
+): Promise<unknown> {
+  // This is never committed. It only saves reading a row twice.
+  const reads = new Transaction(hub);
+  const spend: Commit = (decide) => transact(hub, decide, `wakes/${params.recipientId}`);
+  return deliver(kinds, { params, reads, step, finish, spend }, makeUnsaved);
+}
+
+/** With only queues for targets, nothing is posted, so the delivery is one commit. */
+async function join(kinds: readonly TargetKind[], tx: Transaction, params: CopyParams): Promise<boolean> {
+  const { targets } = await readSettings(tx, { team: params.team, id: params.recipientId });
+  if (!targets.every((target) => isQueue(kindOf(kinds, target)))) return false;
+  const commit: Commit = async (decide) => decide(tx);
+  await deliver(kinds, { params, reads: tx, step: commit, finish: commit, spend: commit });
+  return true;
+}
+
+export const delivery = (kinds: readonly TargetKind[]): JobHandler => ({
+  ...handleJob(deliverNotification, (job) => runDelivery(kinds, job)),
+  join: (tx, params: CopyParams) => join(kinds, tx, params),
+});

@@ -2,7 +2,7 @@
 
 import { handleJob, type JobHandler, type JobRun } from '../../kernel/jobs/handler.ts';
 import { cancelJob, type JobKind, requestJob } from '../../kernel/jobs/job.ts';
-import { transact } from '../../kernel/transactions/transact.ts';
+import type { Decide } from '../../kernel/transactions/transact.ts';
 import { Transaction } from '../../kernel/transactions/transaction.ts';
 import { chunksOf } from '../../platform/chunks.ts';
 import { isoTime, MINUTE_MS } from '../../platform/clock.ts';
@@ -72,13 +72,14 @@ export async function reasonToHold(
   to: Recipient,
   notification: Notification,
   working: readonly Target[],
+  spend: (decide: Decide<number | undefined>) => Promise<number | undefined>,
 ): Promise<Hold | undefined> {
   if (working.length === 0) return { reason: 'Its targets are suspended or disabled.' };
   const quiet = await readQuietHours(reads, to);
   const quietMs = passes(quiet, notification) ? undefined : quietEndMs(quiet, reads.nowMs);
   if (quietMs) return { untilMs: quietMs, reason: `It is quiet hours until ${isoTime(quietMs)}.` };
   if (to.kind !== 'agent' || !notification.isFromAgent || !isUntried(notification)) return undefined;
-  const pauseMs = await transact(reads.hub, (tx) => spendWake(tx, to), `wakes/${to.id}`);
+  const pauseMs = await spend((tx) => spendWake(tx, to));
   return pauseMs ? { untilMs: pauseMs, reason: 'The wake budget is spent.' } : undefined;
 }
 

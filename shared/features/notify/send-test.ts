@@ -66,7 +66,7 @@ export async function sendTest({ hub, tx }: TeamCall, kinds: readonly TargetKind
     const unsent = queues.length > 0 ? 'pending' : 'failed';
     const outcome = attempts.some(({ error }) => !error) ? 'delivered' : unsent;
     saveNotification(recording, to, { ...notification, attempts, outcome });
-    for (const queue of queues) queue.enqueue(recording, to, notification);
+    for (const queue of queues) await queue.enqueue(recording, to, notification);
     await noteHealth(recording, to, tries);
   });
   return {

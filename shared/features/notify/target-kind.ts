@@ -74,7 +74,7 @@ export interface PostingKind extends Kind {
 export interface QueueKind extends Kind {
   /** For the history, while a notification is in the queue. */
   readonly waitingReason: string;
-  enqueue(tx: Transaction, to: Address, notification: Notification): void;
+  enqueue(tx: Transaction, to: Address, notification: Notification): Promise<void>;
 }
 
 export type TargetKind = PostingKind | QueueKind;

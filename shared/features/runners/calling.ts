@@ -2,7 +2,7 @@
 
 import { type Member, membersById } from '../../kernel/identity/member.ts';
 import { handleJob, type JobHandler } from '../../kernel/jobs/handler.ts';
-import { type JobKind, requestJob } from '../../kernel/jobs/job.ts';
+import { type JobKind, requestTimer } from '../../kernel/jobs/job.ts';
 import { tellToLook } from '../../kernel/push/push.ts';
 import type { Transaction } from '../../kernel/transactions/transaction.ts';
 import { MINUTE_MS } from '../../platform/clock.ts';
@@ -22,15 +22,15 @@ const checkAbsence: JobKind<{ team: string; memberId: string }> = {
   worker: 'deliver',
 };
 
-function requestAbsenceCheck(tx: Transaction, { team, id }: Address): void {
+function requestAbsenceCheck(tx: Transaction, { team, id }: Address): Promise<void> {
   const atMs = Math.ceil((tx.nowMs + UNREAD_GRACE_MS) / STEP_MS) * STEP_MS;
-  requestJob(tx, checkAbsence, { team, memberId: id }, atMs);
+  return requestTimer(tx, checkAbsence, { team, memberId: id }, atMs);
 }
 
-export function enqueue(tx: Transaction, to: Address, notification: Notification): void {
+export async function enqueue(tx: Transaction, to: Address, notification: Notification): Promise<void> {
   putInQueue(tx, to, notification);
   tellToLook(tx, to);
-  requestAbsenceCheck(tx, to);
+  await requestAbsenceCheck(tx, to);
 }
 
 /** Call it whenever a runner that stays asks for work. */

@@ -20,7 +20,7 @@ async function queueAll({ tx }: MemberCall, agent: Member, messages: readonly Me
   for (const message of messages.slice(0, MAX_PER_RUN)) {
     const notification = { ...(await draft(tx, agent, message)), isQueued: true, reason: WAITING_REASON };
     saveNotification(tx, agent, notification);
-    enqueue(tx, agent, notification);
+    await enqueue(tx, agent, notification);
   }
 }
 

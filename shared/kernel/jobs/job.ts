@@ -107,6 +107,17 @@ export function requestJob<P extends JobParams>(
   });
 }
 
+/** For a time so far ahead that the job cannot be running. If it is already set, a read spares a write and a nudge. */
+export async function requestTimer<P extends JobParams>(
+  tx: Transaction,
+  kind: JobKind<P>,
+  params: NoInfer<P>,
+  dueAtMs: number,
+): Promise<void> {
+  if (!(await tx.get(jobKey(addressOf(tx.hub, kind, params, dueAtMs)))))
+    requestJob(tx, kind, params, dueAtMs);
+}
+
 /** The jobs that this change has requested without reading their rows. */
 export const jobsRequestedIn = (tx: Transaction): Job[] =>
   [...tx.writes.values()].flatMap((write) => (write.expect === undefined && jobsByWrite.get(write)) || []);

@@ -14,7 +14,7 @@ import { append, nextId } from '../inbox/append.ts';
 import { continueSpread } from '../job-kinds.ts';
 
 const BYTES_PER_COMMIT = 2_500_000;
-const ROWS_PER_COPY = 5;
+const ROWS_PER_COPY = 4;
 const ROWS_PER_STEP = 4;
 /** How many steps the sender waits for, so that its next message does not overtake this one. */
 const STEPS_AT_ONCE = 16;
@@ -48,7 +48,7 @@ export async function countFitting(
   const tails = await tx.getMany(candidates.map(tailKey));
   let rowCount = 0;
   return candidates.filter((member, index) => {
-    const sparedRows = Number(member.checkedSinceMs === undefined) + (tails[index]?.hasWebhook ? 0 : 2);
+    const sparedRows = Number(member.checkedSinceMs === undefined) + Number(!tails[index]?.hasWebhook);
     rowCount += ROWS_PER_COPY - sparedRows;
     return rowCount <= room;
   }).length;
