@@ -31,6 +31,7 @@ type Commit = <T>(decide: Decide<T>) => Promise<T>;
 /** Where a delivery reads and writes: in a job of its own, or all in the commit that it joins. */
 interface Course {
   params: CopyParams;
+  isRetry?: boolean;
   reads: Transaction;
   step: Commit;
   finish: Commit;
@@ -105,7 +106,8 @@ async function deliver(
   }
   const working = await workingOf(reads, to, meant);
   const held = await reasonToHold(reads, to, notification, working, course.spend);
-  if (held) return finish((tx, current) => hold(tx, to, current, held));
+  const mayHaveGone = course.isRetry || notification.mayHaveGone;
+  if (held) return finish((tx, current) => hold(tx, to, { ...current, mayHaveGone }, held));
 
   // Before anything is posted, so that a target that hangs does not keep the queue's reader waiting.
   const queues = working.map((target) => kindOf(kinds, target)).filter(isQueue);
@@ -146,13 +148,13 @@ async function deliver(
 
 export function runDelivery(
   kinds: readonly TargetKind[],
-  { hub, params, step, finish }: JobRun<CopyParams>,
+  { hub, params, isRetry, step, finish }: JobRun<CopyParams>,
   makeUnsaved?: Unsaved,
 ): Promise<unknown> {
   // This is never committed. It only saves reading a row twice.
   const reads = new Transaction(hub);
   const spend: Commit = (decide) => transact(hub, decide, `wakes/${params.recipientId}`);
-  return deliver(kinds, { params, reads, step, finish, spend }, makeUnsaved);
+  return deliver(kinds, { params, isRetry, reads, step, finish, spend }, makeUnsaved);
 }
 
 /** With only queues for targets, nothing is posted, so the delivery is one commit. */

@@ -37,7 +37,7 @@ const GATHERING_MS = 5 * MINUTE_MS;
 interface Held
   extends Traits,
     Pick<Notification, 'id' | 'sizeBytes' | 'isUrgent' | 'isFromAgent' | 'isOptIn'> {
-  /** It cannot join a digest: it is one, has been sent somewhere under its own id, or has a format of its own. */
+  /** It cannot join a digest: it is one, may have been sent somewhere under its own id, or has a format of its own. */
   goesAlone?: boolean;
   mayHaveButtons?: boolean;
 }
@@ -92,7 +92,7 @@ export function hold(
   const { id, type, priority, isRoutine, sizeBytes, isUrgent, isOptIn, need, createdAtMs } = notification;
   const outcome = notification.outcome === 'delivered' ? 'delivered' : 'held';
   const isFromAgent = isUntried(notification) && notification.isFromAgent;
-  const goesAlone = isOptIn || !isUntried(notification);
+  const goesAlone = isOptIn || notification.mayHaveGone || !isUntried(notification);
   saveNotification(tx, to, { ...notification, outcome, reason, nextAtMs: untilMs });
   tx.put(
     heldFor(to).at(id),

@@ -92,6 +92,8 @@ export interface Notification extends Traits {
   nextAtMs?: number;
   /** Set once it is in the queue of a target that fetches its notifications. */
   isQueued?: boolean;
+  /** Set once it is held after a try that was cut short, and so may have posted it without a record. */
+  mayHaveGone?: boolean;
   /** Rounds of attempts that left a target unreached. */
   failures?: number;
   attempts: Attempt[];

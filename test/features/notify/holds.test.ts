@@ -44,6 +44,27 @@ describe('quiet hours', () => {
     expect(new Set((await historyOf(bob)).map(({ outcome }) => outcome))).toEqual(new Set(['delivered']));
   });
 
+  it('keeps the id of one that was posted just before, but not recorded, by leaving it out of the digest', async () => {
+    const { hub, bob, send } = await startTeam({ start: '2027-03-01T22:59:59.500Z' });
+    const receiver = await listen(bob);
+    await ok(bob.put(`${T}/notify/quiet`, { hours: '23:00-08:00' }));
+    let refusals = 0;
+    hub.injectFaults(
+      (fault) => fault === 'commit refused' && receiver.requests.length > 0 && ++refusals === 1,
+    );
+    await send('bob', { type: 'early' });
+    await hub.advance(MINUTE_MS);
+    await send('bob', { type: 'late' });
+    await hub.advance(10 * HOUR_MS);
+    expect(
+      receiver
+        .events()
+        .map(({ type }) => type)
+        .sort(),
+    ).toEqual(['early', 'early', 'late']);
+    expect(new Set(receiver.requests.map(({ headers }) => headers['webhook-id'])).size).toBe(2);
+  });
+
   it('sends nothing in the morning if all that was held is finished', async () => {
     const { hub, receiver, send, outcome } = await startAtNight();
     const key = rows('mail', 'work').at('1');
