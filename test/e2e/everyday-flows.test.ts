@@ -125,13 +125,13 @@ it(FLOWS.runner.name, async (context) => {
   await ok(bob.put(`${T}/watch`, {}));
   const runner = { holder: 'process', machine: 'laptop', program: 'command', stays: true };
   const begin = async () => (await ok(bob.post(`${T}/runs`, runner))).run;
-  // As `mailroom run` does: it begins a run, reports its end, and asks for the next.
+  // As `mailroom run` does: it begins a run and reports its end, and asks again only if more waits.
   async function aroundReading(read: () => Promise<void>) {
     const { id, notification } = await begin();
     expect(notification.type).toBe('check.report');
     await read();
-    await ok(bob.post(`${T}/runs/${id}/end`, { exit_code: 0 }));
-    expect(await begin()).toBeNull();
+    if (!(await ok(bob.post(`${T}/runs/${id}/end`, { exit_code: 0 }))).is_idle)
+      expect(await begin()).toBeNull();
   }
   await repeat(FLOWS.runner, () => exchange(ash, bob, { aroundReading }));
 });

@@ -43,6 +43,30 @@ describe('a run', () => {
     expect((await runs()).map(({ outcome }) => outcome)).toEqual(['lost', 'running']);
   });
 
+  it('says at its end whether anything else waits', async () => {
+    const { hub, tell, begin, end } = await start();
+    await hub.advance(MINUTE_MS);
+    await begin();
+    await tell('First');
+    const { run } = await begin();
+    await tell('Second');
+    const ends = [await end(run)];
+    for (const exit_code of [1, 0]) ends.push(await end((await begin()).run, { exit_code }));
+    expect(ends.map(({ is_idle }) => is_idle)).toEqual([false, false, true]);
+    expect((await begin()).run).toBeNull();
+  });
+
+  it('has its runner ask again if the watch was stopped meanwhile', async () => {
+    const { hub, bob, tell, begin, end } = await start();
+    await hub.advance(MINUTE_MS);
+    await begin();
+    await tell('Work');
+    const { run } = await begin();
+    await ok(bob.delete(`${T}/watch`));
+    await hub.settle();
+    expect((await end(run)).is_idle).toBe(false);
+  });
+
   it('outlasts a hub that was away for longer than its lease', async () => {
     const { hub, tell, begin, renew } = await start();
     await tell('Work');

@@ -39,6 +39,7 @@ export interface Serving {
 }
 
 type Begun = Operations['run.begin']['output'];
+type Next = Pick<Operations['run.end']['output'], 'repeats' | 'is_idle'>;
 
 export class Runner {
   readonly #session: Session;
@@ -92,7 +93,10 @@ export class Runner {
         if (once) return;
         const askedMs = (begun.retry_after ?? Number.POSITIVE_INFINITY) * SECOND_MS;
         await this.#bell.wait(Math.min(askedMs, intervalMs), this.#ending);
-      } else if (await this.#perform(begun.run)) {
+        continue;
+      }
+      const next = await this.#perform(begun.run);
+      if (next.repeats) {
         if (once) throw new Failure(`${this.#name}: Its notification is kept.`);
         if (this.#ending.aborted) return;
         const pauseMs = Math.min(this.#program.firstRetryMs * 2 ** repeats++, LONGEST_RETRY_MS);
@@ -100,6 +104,7 @@ export class Runner {
         await sleep(pauseMs, undefined, { signal: this.#ending });
       } else {
         repeats = 0;
+        if (next.is_idle && !once) await this.#bell.wait(intervalMs, this.#ending);
       }
     }
   }
@@ -131,8 +136,7 @@ export class Runner {
     }
   }
 
-  /** True if the run is to be repeated. */
-  async #perform(run: BegunRun): Promise<boolean> {
+  async #perform(run: BegunRun): Promise<Next> {
     const { id, ids, notification, summary } = run;
     const { json, stop, once } = this.#serving;
     const over = new AbortController();
@@ -146,14 +150,14 @@ export class Runner {
     await renewing;
     if (words) json ? this.#session.warn(words) : this.#session.print(words);
     const report = { id, exit_code: exitCode, cut_short: cutShort, usage };
-    const { repeats, ...ended } = await this.#persist(() => {
+    const { repeats, is_idle, ...ended } = await this.#persist(() => {
       const signal = stop.aborted ? AbortSignal.timeout(FAREWELL_MS) : undefined;
       return this.#session.call('run.end', report, { ...this.#acting, signal });
     });
     this.#remark(endingOf(ended), ended.outcome === 'done' ? 'dim' : 'yellow');
     if (json) this.#session.printJson({ agent: this.#name, ids, type: notification.type, ...ended });
     if (once && ended.outcome !== 'done') this.#session.exitCode = 1;
-    return repeats;
+    return { repeats, is_idle };
   }
 
   async #execute(run: BegunRun, stop: AbortSignal): Promise<Result> {

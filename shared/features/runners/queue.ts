@@ -81,6 +81,12 @@ export async function takeBatch(tx: Transaction, to: Member): Promise<Batch> {
   };
 }
 
+/** Whether the queue is empty but for what this commit takes out of it. Call it last. */
+export async function isEmptied(tx: Transaction, to: Address, ids: readonly string[]): Promise<boolean> {
+  const queued = await readValues(tx.hub.store, queueOf(to), { limit: ids.length + 1 });
+  return queued.every(({ id }) => ids.includes(id)) && (await readQueued(tx, to, ids)).length === 0;
+}
+
 /** Those of the ids that are still in the queue. */
 export async function readQueued(
   tx: Transaction,

@@ -3,7 +3,7 @@ import type { Member } from '../../kernel/identity/member.ts';
 import { maySee } from '../../kernel/identity/privacy.ts';
 import { requireOwnMember } from '../../kernel/operations/acting.ts';
 import { listOf, pagingFields, readList } from '../../kernel/operations/lists.ts';
-import { defineOperation } from '../../kernel/operations/operation.ts';
+import { defineOperation, type MemberCall } from '../../kernel/operations/operation.ts';
 import { isoTime, SECOND_MS } from '../../platform/clock.ts';
 import { conflict, notFound } from '../../platform/refusal.ts';
 import { sha256Hex } from '../../platform/secrets.ts';
@@ -16,9 +16,9 @@ import { noteLook } from './calling.ts';
 import { spendRun } from './daily-cap.ts';
 import { type Ending, recordEnding } from './ending.ts';
 import { lookAgain } from './pick-up.ts';
-import { requireWatch, takeBatch } from './queue.ts';
+import { findWatch, isEmptied, requireWatch, takeBatch } from './queue.ts';
 import { type Run, runsOf, runView, saveRun, usage, viewOfRun } from './run.ts';
-import { changeRunner, LEASE_MS, liveLease, readRunner } from './runner.ts';
+import { changeRunner, isLookRecorded, LEASE_MS, liveLease, type Runner, readRunner } from './runner.ts';
 import { notificationBody } from './watch-operations.ts';
 
 const MAX_REASONS = 5;
@@ -118,6 +118,12 @@ export const renew = defineOperation({
   },
 });
 
+/** Whether asking for another run now would find nothing, and change nothing. */
+async function isIdle({ tx, member }: MemberCall, runner: Runner, ended: Run): Promise<boolean> {
+  if (runner.pickedUpAtMs !== undefined || !isLookRecorded(runner, tx.nowMs)) return false;
+  return (await findWatch(tx, member)) !== undefined && isEmptied(tx, member, ended.notificationIds);
+}
+
 export const end = defineOperation({
   name: 'run.end',
   summary: 'Report how a run ended.',
@@ -130,18 +136,21 @@ export const end = defineOperation({
     cut_short: z.enum(['timed_out', 'stopped']).optional(),
     usage: usage.optional(),
   }),
-  output: runView.extend({ repeats: z.boolean().describe('What it was started for is still queued') }),
+  output: runView.extend({
+    repeats: z.boolean().describe('What it was started for is still queued'),
+    is_idle: z.boolean().optional().describe('Nothing waits, so there is no need to ask for a run yet'),
+  }),
   async run(call, { id, exit_code: exitCode, cut_short, usage }) {
     const { tx, member } = call;
-    const [run, { lease }] = await Promise.all([tx.get(runsOf(member).at(id)), readRunner(tx, member)]);
+    const [run, runner] = await Promise.all([tx.get(runsOf(member).at(id)), readRunner(tx, member)]);
     if (!run) throw notFound(`${member.name} has no such run.`);
     if (run.end) return { ...viewOfRun(run, undefined, tx.nowMs), repeats: false };
     const reported: Ending = { outcome: cut_short ?? (exitCode === 0 ? 'done' : 'failed'), exitCode };
     const { repeats, ...ending } = await recordEnding(call, run, reported);
     const ended = { ...run, needs: undefined, end: { ...ending, atMs: tx.nowMs, usage } };
     saveRun(tx, member, ended);
-    if (lease?.runId === id) await changeRunner(tx, member, { lease: undefined });
-    return { ...viewOfRun(ended, undefined, tx.nowMs), repeats };
+    if (runner.lease?.runId === id) await changeRunner(tx, member, { lease: undefined });
+    return { ...viewOfRun(ended, undefined, tx.nowMs), repeats, is_idle: await isIdle(call, runner, run) };
   },
 });
 
