@@ -1,38 +1,31 @@
 import { once } from 'node:events';
 import { mkdir } from 'node:fs/promises';
-import { createServer, type IncomingMessage, type RequestListener, type Server } from 'node:http';
+import { createServer, type Server } from 'node:http';
 import type { AddressInfo } from 'node:net';
-import { getRequestListener, RequestError } from '@hono/node-server';
-import type { Hono } from 'hono';
-import { apiApp } from '../../functions/api/app.ts';
 import { handlersByWorker } from '../../functions/workers.ts';
 import { redeemTicket } from '../../shared/features/push/ticket.ts';
 import { catchUpSources } from '../../shared/features/sources/catch-up.ts';
 import { noteTime } from '../../shared/kernel/events/clock-set-back.ts';
 import { runJob } from '../../shared/kernel/jobs/run-job.ts';
 import { lookAhead } from '../../shared/kernel/jobs/sweep.ts';
-import { refusalFor, refusalResponse } from '../../shared/kernel/operations/responses.ts';
 import { type Clock, systemClock } from '../../shared/platform/clock.ts';
 import { guardedHttp } from '../../shared/platform/guarded-http.ts';
 import { DEFAULT_JOB_SHARDS, DEFAULT_RATE_LIMIT_PER_MINUTE, type Hub } from '../../shared/platform/hub.ts';
-import { type Connections, limitConnections } from '../../shared/platform/local/connections.ts';
+import { watchAccepting } from '../../shared/platform/local/accepting.ts';
+import { limitConnections, MAX_CONNECTIONS } from '../../shared/platform/local/connections.ts';
 import { openDataFolder } from '../../shared/platform/local/data-folder.ts';
 import { lockDataFolder } from '../../shared/platform/local/data-lock.ts';
-import { type Connection, exchanges } from '../../shared/platform/local/exchanges.ts';
 import { processMetrics } from '../../shared/platform/local/process-metrics.ts';
 import { residentNudges } from '../../shared/platform/local/resident-nudges.ts';
 import { socketPush } from '../../shared/platform/local/socket-push.ts';
 import { timeSlices } from '../../shared/platform/local/time-slices.ts';
 import { jsonLog, type Log, messageOf } from '../../shared/platform/log.ts';
 import type { Nudge } from '../../shared/platform/nudges.ts';
-import { pathPrefixOf } from '../../shared/platform/path-prefix.ts';
 import { systemRandom } from '../../shared/platform/random.ts';
-import { badRequest } from '../../shared/platform/refusal.ts';
-import { withoutPrefix } from './public-url.ts';
+import { answerRequests } from './requests.ts';
 
 const MAX_TRANSFER_BYTES = 32 * 1_048_576;
 const STOP_GRACE_MS = 2000;
-const CONSOLE_PATH = /^\/($|\?|console\b)/;
 
 export interface LocalHubOptions {
   dataFolder: string;
@@ -63,11 +56,13 @@ const timedLog: Log = (level, message, fields) =>
   jsonLog(level, message, { time: new Date().toISOString(), ...fields });
 
 async function listen(server: Server, { host, port }: LocalHubOptions): Promise<string> {
-  await once(server.listen(port, host), 'listening').catch((error: NodeJS.ErrnoException) => {
-    throw error.code === 'EADDRINUSE'
-      ? new Error(`Port ${port} is in use. Choose another with --port.`)
-      : error;
-  });
+  await once(server.listen({ port, host, backlog: MAX_CONNECTIONS }), 'listening').catch(
+    (error: NodeJS.ErrnoException) => {
+      throw error.code === 'EADDRINUSE'
+        ? new Error(`Port ${port} is in use. Choose another with --port.`)
+        : error;
+    },
+  );
   return `http://${host.includes(':') ? `[${host}]` : host}:${(server.address() as AddressInfo).port}`;
 }
 
@@ -75,42 +70,6 @@ async function listen(server: Server, { host, port }: LocalHubOptions): Promise<
 async function endWithin(ending: Promise<unknown>, breakOff: () => unknown): Promise<void> {
   const timer = setTimeout(breakOff, STOP_GRACE_MS);
   await ending.finally(() => clearTimeout(timer));
-}
-
-/** The adapter turns some requests away before the app sees them, by default with an empty answer. */
-function refuseUnreadable(hub: Hub, error: unknown): Response {
-  return refusalResponse(
-    error instanceof RequestError ? badRequest(`${error.message}.`) : refusalFor(hub, error),
-  );
-}
-
-/** Listeners that are added later see the paths that the routes know. */
-function takePrefixOff(server: Server, prefix: string): void {
-  for (const event of prefix ? ['request', 'upgrade'] : []) {
-    server.on(event, (request: IncomingMessage) => {
-      request.url = withoutPrefix(prefix, request.url ?? '');
-    });
-  }
-}
-
-function answerRequests(server: Server, hub: Hub, dataFolder: string, connections: Connections): void {
-  const withExchange = exchanges(dataFolder, connections);
-  const listenerOf = (fetch: Hono['fetch']): RequestListener =>
-    getRequestListener(
-      (request, connection) =>
-        withExchange(connection as Connection, (exchange) => fetch(request, { exchange, ...connection })),
-      { errorHandler: (error) => refuseUnreadable(hub, error) },
-    );
-  const api = listenerOf(apiApp(hub).fetch);
-  let consoleApp: Promise<Hono> | undefined;
-  const pages = listenerOf(async (request, bindings) => {
-    consoleApp ??= import('../../functions/console/app.ts').then((loaded) => loaded.consoleApp(hub));
-    return (await consoleApp).fetch(request, bindings);
-  });
-  server.on('request', (request, response) => {
-    if (connections.admit(request, response))
-      (CONSOLE_PATH.test(request.url ?? '') ? pages : api)(request, response);
-  });
 }
 
 function soleWorker(hub: Hub): (nudge: Nudge) => Promise<void> {
@@ -163,14 +122,13 @@ export async function startLocalHub(options: LocalHubOptions): Promise<LocalHub>
       http,
       log,
       processMetrics: metrics.read,
-      giveWay: timeSlices(),
+      giveWay: timeSlices(watchAccepting(server)),
       publicUrl,
       maxTransferBytes: MAX_TRANSFER_BYTES,
       rateLimitPerMinute: options.rateLimitPerMinute ?? DEFAULT_RATE_LIMIT_PER_MINUTE,
       jobShards: DEFAULT_JOB_SHARDS,
     };
     const hub = wrap(ports);
-    takePrefixOff(server, pathPrefixOf(hub));
     server.on('request', (_request, response) => metrics.noteRequest(response));
     answerRequests(server, hub, dataFolder, connections);
     push.serve(server, async (ticket, socket) => {

@@ -5,9 +5,9 @@ const MAX_WAITING_FOR_ONE = 256;
 /** Resolves at the party's turn, to the function that ends it. */
 export type TakeTurn = (party: Party) => Promise<() => void>;
 
-/** For work that needs much memory. So many run at once, and no party has more than half of them. */
-export function turns(atOnce: number): TakeTurn {
-  const waiting = new FairQueue<() => void>(MAX_WAITING_FOR_ONE);
+/** For work that needs much memory or time. So many run at once, and no party has more than half of them. */
+export function turns(atOnce: number, maxWaitingForOne = MAX_WAITING_FOR_ONE): TakeTurn {
+  const waiting = new FairQueue<() => void>(maxWaitingForOne);
   const running: string[] = [];
   const hasRoom = (id: string): boolean => running.filter((other) => other === id).length < atOnce / 2;
 

@@ -1,6 +1,8 @@
+import { EventEmitter } from 'node:events';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { describe, expect, it, onTestFinished, vi } from 'vitest';
 import { FairQueue } from '../../shared/platform/fair-queue.ts';
+import { watchAccepting } from '../../shared/platform/local/accepting.ts';
 import { allowance } from '../../shared/platform/local/allowance.ts';
 import { timeSlices } from '../../shared/platform/local/time-slices.ts';
 import { turns } from '../../shared/platform/turns.ts';
@@ -51,14 +53,22 @@ describe('sharing the hub', () => {
     let nowMs = 0;
     const now = vi.spyOn(performance, 'now').mockImplementation(() => nowMs);
     onTestFinished(() => now.mockRestore());
-    const giveWay = timeSlices();
+    const server = new EventEmitter();
+    const giveWay = timeSlices(watchAccepting(server));
     const order: string[] = [];
     async function work(name: string) {
       await giveWay(party(name));
       order.push(name);
       nowMs += 20;
     }
-    return { work, order };
+    /** One in each turn, as Node accepts them. */
+    async function accept(connections: number, eachMs: number) {
+      for (let count = 0; count < connections; count++, await nextTurn()) {
+        server.emit('connection');
+        nowMs += eachMs;
+      }
+    }
+    return { work, order, accept };
   }
 
   it('a latecomer is heard between the slices of a long line', async () => {
@@ -79,5 +89,23 @@ describe('sharing the hub', () => {
     })();
     await Promise.all([newcomer, ...Array.from({ length: 5 }, () => work('a1'))]);
     expect(order.lastIndexOf('a1')).toBeLessThan(12);
+  });
+
+  it('work waits while a burst of connections is accepted', async () => {
+    const { work, order, accept } = slicedWork();
+    const burst = accept(300, 0.05);
+    const line = ['a1', 'a1', 'b1'].map(work);
+    await burst;
+    expect(order).toEqual([]);
+    await Promise.all(line);
+    expect(order).toEqual(['a1', 'b1', 'a1']);
+  });
+
+  it('the line moves though connections never stop coming', async () => {
+    const { work, order, accept } = slicedWork();
+    const flood = accept(300, 1);
+    for (const name of ['a1', 'a1', 'a1']) void work(name);
+    await flood;
+    expect(order).toHaveLength(3);
   });
 });

@@ -87,6 +87,7 @@ async function drainLane(hub: Hub, lane: string, queue: Waiting[]): Promise<void
   while (queue.length > 0) {
     // Requests that arrived in the same turn get to join.
     await nextTurn();
+    await hub.giveWay?.({ group: lane, id: '' });
     let answers: (() => void)[] = [];
     try {
       await commitAlone(hub, async (group) => {

@@ -17,6 +17,7 @@ const MAX_UNSENT_BYTES = 48 * MIB;
 const LARGE_BODY_BYTES = 2 * MIB;
 const LARGE_BODIES_AT_ONCE = 2;
 const MEDIUM_BODIES_AT_ONCE = 4;
+const SPOOL_WRITES_AT_ONCE = 8;
 
 const crowdedOut = (): Refusal =>
   tooManyAtOnce('Too many bodies are arriving at once. Send fewer, and finish each.');
@@ -80,6 +81,8 @@ export function exchanges(spoolFolder: string, connections: Connections): WithEx
   const spooled = allowance(MAX_SPOOLED_BYTES);
   const unsent = allowance(MAX_UNSENT_BYTES);
   const [mediumTurn, largeTurn] = [turns(MEDIUM_BODIES_AT_ONCE), turns(LARGE_BODIES_AT_ONCE)];
+  // The other bodies wait unread, so a key gets no more of the hub's time by sending many at once.
+  const spoolTurn = turns(SPOOL_WRITES_AT_ONCE, MAX_ARRIVING_BODIES);
 
   async function receive(
     { incoming, caller, releases }: Receiving,
@@ -99,7 +102,7 @@ export function exchanges(spoolFolder: string, connections: Connections): WithEx
       if (bytes > maxBytes) return void refuse(tooLarge());
       pieces.push(piece);
       if (bytes <= SMALL_BODY_BYTES) return undefined;
-      spool ??= openSpool(spoolFolder);
+      spool ??= openSpool(spoolFolder, () => spoolTurn(caller));
       const written = spool.append(pieces.splice(0));
       room.add(piece.length);
       return written;

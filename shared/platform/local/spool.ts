@@ -18,12 +18,17 @@ async function openNameless(folder: string): Promise<FileHandle> {
   return file;
 }
 
-export function openSpool(folder: string): Spool {
+/** Each write waits for `takeTurn`, which resolves to the function that ends the turn. */
+export function openSpool(folder: string, takeTurn: () => Promise<() => void>): Spool {
   let written = openNameless(folder);
   const opened = written;
   return {
     async append(pieces) {
-      written = written.then((file) => writeFile(file, pieces).then(() => file));
+      written = written.then(async (file) => {
+        const endTurn = await takeTurn();
+        await writeFile(file, pieces).finally(endTurn);
+        return file;
+      });
       await written.catch((cause: NodeJS.ErrnoException) => {
         throw new StoreUnavailable(`The body could not be written (${cause.code ?? messageOf(cause)}).`);
       });
