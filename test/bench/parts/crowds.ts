@@ -1,10 +1,10 @@
 import assert from 'node:assert/strict';
-import { setTimeout as pause } from 'node:timers/promises';
 import { leaveUnfinished, openConnection } from '../../limits/unfinished.ts';
 import { ApiClient, createTeam, ok, T } from '../../support/api-client.ts';
 import type { ServeProcess } from '../../support/serve-process.ts';
 import type { Bench } from '../support/bench.ts';
-import { cpuMs, peakMegabytes } from '../support/process-use.ts';
+import { startBystander } from '../support/bystander.ts';
+import { peakMegabytes } from '../support/process-use.ts';
 import { atMost, count, ms } from '../support/report.ts';
 import { seed } from '../support/seeding.ts';
 import { prose } from '../support/text.ts';
@@ -15,24 +15,14 @@ const MIB = 1_048_576;
 
 /** Reports the longest wait of a bystander's `/healthz` during the load, and the hub's peak memory. */
 async function underLoad(bench: Bench, hub: ServeProcess, what: string, load: () => Promise<unknown>) {
-  const ping = () => timeMs(() => ok(hub.owner.get('/healthz')));
-  await ping();
-  let [isLoaded, stallMs, workMs] = [true, 0, 0];
-  const loading = load().finally(() => {
-    isLoaded = false;
-  });
-  while (isLoaded) {
-    const cpuBeforeMs = cpuMs(hub.child);
-    stallMs = Math.max(stallMs, await ping());
-    workMs = Math.max(workMs, cpuMs(hub.child) - cpuBeforeMs);
-    await pause(5);
-  }
-  await loading;
+  const stopBystander = await startBystander(hub.owner);
+  await load();
+  const { keptMs, newMs } = await stopBystander();
   const peakMib = (peakMegabytes(hub.child) * 1e6) / MIB;
   bench.report.row(
     `${what}: stall`,
-    `${ms(stallMs)} (${ms(workMs)} of the hub's CPU)`,
-    atMost(stallMs, 100, ' ms'),
+    `${ms(keptMs)}, or ${ms(newMs)} on a new connection`,
+    atMost(Math.max(keptMs, newMs), 100, ' ms'),
   );
   bench.report.row(`${what}: memory`, `${count(peakMib)} MiB`, atMost(peakMib, 256, ' MiB'));
 }
@@ -51,7 +41,6 @@ async function briefings(bench: Bench, readers: number, open: number) {
     return agents.map(({ key }) => key);
   });
   const hub = await bench.serve(home);
-  // The answers are not parsed, which would keep this process from timing the bystander.
   const brief = async (key: string) => {
     const answer = await fetch(`${hub.url}${T}/briefing`, { headers: { authorization: `Bearer ${key}` } });
     assert.equal(answer.status, 200);
@@ -84,8 +73,6 @@ async function unfinishedPosts(bench: Bench) {
 
 async function connections(bench: Bench) {
   const [hub, total] = [await bench.serve(), bench.size(8000)];
-  // The bystander has a key, so its connection is not among the strangers'.
-  await ok(hub.owner.get('/v1/teams'));
   async function open(sent: string) {
     const socket = await openConnection(hub.url, sent);
     bench.stopAfterPart(() => socket.destroy());
