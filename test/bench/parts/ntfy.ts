@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
-import type { ChildProcess } from 'node:child_process';
+import { type ChildProcess, fork } from 'node:child_process';
+import { once } from 'node:events';
 import { join } from 'node:path';
 import Database from 'libsql';
 import { signIn } from '../../interfaces/console/session.ts';
@@ -78,16 +79,27 @@ async function startMailroom(bench: Bench, inboxes: number): Promise<Rival> {
   };
 }
 
-async function startNtfy(bench: Bench, inboxes: number, messages: number): Promise<Rival> {
-  const folder = bench.folder();
-  const file = join(folder, 'cache.db');
-  const { url, child, stop } = await spawnNtfy(folder, {
+type StartPeer = (bench: Bench, file: string) => Promise<{ url: string; child: ChildProcess }>;
+
+const ntfyServer: StartPeer = (bench, file) =>
+  spawnNtfy(bench.folder(), {
     // In the file's name, since a start-up query would reach only one connection of its pool.
     'cache-file': `${file}?_journal_mode=WAL&_synchronous=FULL`,
     'visitor-request-limit-exempt-hosts': '127.0.0.1',
     'log-level': 'error',
   });
-  bench.stopAfterPart(stop);
+
+const bareServer: StartPeer = async (_bench, file) => {
+  const child = fork(new URL('../support/bare-server.ts', import.meta.url), [file]);
+  const [port] = await once(child, 'message');
+  return { url: `http://127.0.0.1:${port}`, child };
+};
+
+/** Both peers take ntfy's paths, and keep their messages in a table of that name. */
+async function startPeer(bench: Bench, start: StartPeer, inboxes: number, messages: number): Promise<Rival> {
+  const file = join(bench.folder(), 'cache.db');
+  const { url, child } = await start(bench, file);
+  bench.stopAfterPart(() => child.kill());
   const [client, topics] = [new ApiClient(url), range(inboxes).map((index) => `/inbox-${index}`)];
   for (const index of range(inboxes * messages))
     await ok(client.post(topics[index % inboxes]!, bodyOf(index)));
@@ -120,37 +132,43 @@ async function measure(bench: Bench, rival: Rival, { load, connections }: (typeo
 }
 
 /**
- * `wrk` loads one server and then the other, after a round that warms Mailroom up. It takes the inboxes in
- * turn, each with its own key, so none is used twice in a row. Mailroom keeps all that it was sent. ntfy starts
- * each round of sends empty, because they slow down as it fills.
+ * `wrk` loads each server in turn, after a round that warms Mailroom up. It takes the inboxes in
+ * order, each with its own key, so none is used twice in a row. Mailroom keeps all that it was sent. The peers start
+ * each round of sends empty, because ntfy's slow down as it fills.
  */
 export async function ntfy(bench: Bench) {
   const inboxes = bench.size(INBOXES);
-  const [filledNtfy, mailroom] = await Promise.all([
-    startNtfy(bench, inboxes, INBOX_MESSAGES),
-    startMailroom(bench, inboxes),
-  ]);
+  const mailroom = await startMailroom(bench, inboxes);
+  const peers = await Promise.all(
+    [ntfyServer, bareServer].map(async (start) => ({
+      start,
+      filled: await startPeer(bench, start, inboxes, INBOX_MESSAGES),
+    })),
+  );
   let peakOfNtfy = 0;
   for (const loadCase of CASES) {
     await measure(bench, mailroom, loadCase);
     const rounds: Awaited<ReturnType<typeof measure>>[][] = [];
     for (const _ of range(bench.isQuick ? 1 : 3)) {
-      const own = await measure(bench, mailroom, loadCase);
-      const rival = loadCase.load === 'read' ? filledNtfy : await startNtfy(bench, inboxes, 0);
-      const peer = await measure(bench, rival, loadCase);
-      rounds.push([own, peer]);
-      peakOfNtfy = Math.max(peakOfNtfy, peer.megabytes);
-      if (rival !== filledNtfy) rival.child.kill();
+      const round = [await measure(bench, mailroom, loadCase)];
+      for (const { start, filled } of peers) {
+        const rival = loadCase.load === 'read' ? filled : await startPeer(bench, start, inboxes, 0);
+        round.push(await measure(bench, rival, loadCase));
+        if (rival !== filled) rival.child.kill();
+      }
+      rounds.push(round);
+      peakOfNtfy = Math.max(peakOfNtfy, round[1]!.megabytes);
     }
     const medians = (field: 'perSecond' | 'cpuMicroseconds') =>
-      [0, 1].map((side) => median(rounds.map((round) => round[side]![field]))) as [number, number];
-    const [[own, peer], [ownCpu, peerCpu]] = [medians('perSecond'), medians('cpuMicroseconds')];
+      [0, 1, 2].map((side) => median(rounds.map((round) => round[side]![field]))) as [number, number, number];
+    const [[own, peer, bare], [ownCpu, peerCpu]] = [medians('perSecond'), medians('cpuMicroseconds')];
     bench.report.row(
       `${loadCase.what}, ${count(inboxes)} inboxes, ${loadCase.connections} at once`,
       `${times(own / peer)}: ${count(own)} a second, ntfy ${count(peer)}`,
       atLeast(own / peer, loadCase.ratio, '×'),
     );
     bench.report.row('  CPU for each', `${count(ownCpu)} µs, ntfy ${count(peerCpu)} µs`);
+    bench.report.row('  A bare Node server', `${times(bare / peer)}: ${count(bare)} a second`);
   }
   const peak = `${count(peakMegabytes(mailroom.child))} MB, ntfy ${count(peakOfNtfy)} MB`;
   bench.report.row('Peak memory under this load', peak);
