@@ -19,8 +19,9 @@ function patternOf(path: string): string {
 
 function handlerOf(hub: Hub, registry: Registry, operation: Operation): Handler {
   const { http } = operation;
-  const fields = fieldsOf(operation);
   return async (context) => {
+    // Not before it is needed: describing every operation would add a tenth to the hub's start.
+    const fields = fieldsOf(operation);
     refuseClimbingPath(context);
     if (!http.isForAnyOrigin) refuseForeignOrigin(hub, context);
     // Before the body, so that no stranger can make the hub read one.
