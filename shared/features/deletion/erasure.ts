@@ -1,12 +1,13 @@
 // Erases a deleted team. Its members leave first, so that each feature cleans up after them as at any removal.
 // Once those jobs have run, the rows that belong to the team itself go, and its name is free again.
 
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import { type Member, membersById } from '../../kernel/identity/member.ts';
 import { allRows, blobIn, type Erasables, erase } from '../../kernel/jobs/erase.ts';
 import { handleJob, type JobHandler, type JobRun } from '../../kernel/jobs/handler.ts';
 import { deadJobs, type Job, type JobKind, jobKey, jobsIn, requestJob } from '../../kernel/jobs/job.ts';
 import { withEveryShardUsed } from '../../kernel/jobs/shards.ts';
-import { shardsOf } from '../../kernel/jobs/sweep.ts';
+import { dueJobs } from '../../kernel/jobs/sweep.ts';
 import { SECOND_MS } from '../../platform/clock.ts';
 import type { Hub } from '../../platform/hub.ts';
 import { type Rows, readValues, scan, startingWith } from '../../platform/rows.ts';
@@ -25,8 +26,12 @@ import { fileRowsOf } from '../workspace/erasure.ts';
 
 /** Longer than any process caches the team, and so than any request can still write to it. */
 const WAIT_MS = 5 * SECOND_MS;
+const JOBS_PER_PAGE = 90;
 
-export const eraseTeam: JobKind<{ team: string }> = {
+/** With a `shard`, the members have left, and the hub's pending jobs have been looked over up to `after` in it. */
+type Progress = { team: string; shard?: number; after?: string };
+
+export const eraseTeam: JobKind<Progress> = {
   name: 'team.erase',
   worker: 'remind-timer',
   isDelay: true,
@@ -42,15 +47,7 @@ async function* historyOf(hub: Hub, { team, id }: Member): Erasables {
   yield* notificationRows(hub, team, id);
 }
 
-async function pendingJobsOf(hub: Hub, team: string): Promise<Job[]> {
-  const found: Job[] = [];
-  for (const shard of shardsOf(await withEveryShardUsed(hub)))
-    for await (const { value: job } of scan(hub.store, jobsIn(shard)))
-      if (job.params.team === team && job.kind !== eraseTeam.name) found.push(job);
-  return found;
-}
-
-async function* rowsOfTeam(hub: Hub, team: string, timers: readonly Job[]): Erasables {
+async function* rowsOfTeam(hub: Hub, team: string): Erasables {
   yield* directiveRowsOf(hub, team);
   yield* fileRowsOf(hub, team);
   yield* notificationRows(hub, team, OWNER_ID);
@@ -62,32 +59,64 @@ async function* rowsOfTeam(hub: Hub, team: string, timers: readonly Job[]): Eras
   yield { key: sharingKey({ team, id: OWNER_ID }) };
   yield { key: slotsKey(team) };
   yield { key: writtenKey(team) };
-  // A slug is made from a title. Other timers hold only ids, and some still have a blob to delete.
-  for (const job of timers) if (job.params.slug) yield { key: jobKey(job) };
 }
 
-/** Does what can be done now. True once all is erased. */
-async function eraseSome(job: JobRun<{ team: string }>): Promise<boolean> {
-  const { hub } = job;
-  const { team } = job.params;
-  const members = await readValues(hub.store, membersById(team));
+/** True if there was none left. */
+async function removeMembers(job: JobRun<Progress>): Promise<boolean> {
+  const members = await readValues(job.hub.store, membersById(job.params.team));
   for (const member of members) {
-    if (!job.hasTimeLeft() || !(await erase(job, historyOf(hub, member)))) break;
+    if (!job.hasTimeLeft() || !(await erase(job, historyOf(job.hub, member)))) break;
     await job.step((tx) => deleteMember(tx, member));
   }
-  // The first run never ends the work, since requests may write to the team until WAIT_MS has passed.
-  if (members.length > 0 || job.dueAtMs === 0) return false;
-  const pending = await pendingJobsOf(hub, team);
-  const isCleaningUp = ({ dueAtMs, params }: Job): boolean =>
-    dueAtMs <= hub.clock.nowMs() || 'eventId' in params;
-  return !pending.some(isCleaningUp) && erase(job, rowsOfTeam(hub, team, pending));
+  return members.length === 0;
+}
+
+const isCleaningUp = ({ hub, params: { team } }: JobRun<Progress>, { kind, params, dueAtMs }: Job): boolean =>
+  params.team === team && kind !== eraseTeam.name && (dueAtMs <= hub.clock.nowMs() || 'eventId' in params);
+
+async function isAnyCleanUpDue(job: JobRun<Progress>): Promise<boolean> {
+  const due = await dueJobs(await withEveryShardUsed(job.hub), job.hub.clock.nowMs());
+  return due.some((other) => isCleaningUp(job, other));
+}
+
+/**
+ * Deletes the team's timers that name a slug, which is made from a title. Other timers hold only ids, and some still
+ * have a blob to delete. Returns where to go on, or undefined if a job of the team has yet to clean up.
+ */
+async function lookOverJobs(job: JobRun<Progress>, shards: number): Promise<Progress | undefined> {
+  const { team } = job.params;
+  let { shard = 0, after } = job.params;
+  while (shard < shards && job.hasTimeLeft()) {
+    const page = await job.hub.store.query(jobsIn(shard), { after, limit: JOBS_PER_PAGE });
+    const jobs = page.rows.map(({ value }) => value);
+    if (jobs.some((other) => isCleaningUp(job, other))) return undefined;
+    const named = jobs.filter(({ params }) => params.team === team && params.slug);
+    if (named.length > 0)
+      await job.step((tx) => {
+        for (const timer of named) tx.delete(jobKey(timer));
+      });
+    after = page.next;
+    if (after === undefined) shard++;
+    await nextTurn();
+  }
+  return { team, shard, after };
 }
 
 export const teamErasure: JobHandler = handleJob(eraseTeam, async (job) => {
-  const isErased = await eraseSome(job);
-  await job.finish(async (tx) => {
-    if (!isErased) return requestJob(tx, eraseTeam, job.params, tx.nowMs + WAIT_MS);
-    const deletion = await tx.get(deletionKey(job.params.team));
-    if (deletion) tx.put(deletionKey(job.params.team), { ...deletion, isErased: true });
+  const { hub, params, finish } = job;
+  const { team } = params;
+  const startOver = (): Promise<void> =>
+    finish((tx) => requestJob(tx, eraseTeam, { team }, tx.nowMs + WAIT_MS));
+  // The first run never ends the work, since requests may write to the team until WAIT_MS has passed.
+  if (params.shard === undefined && (!(await removeMembers(job)) || job.dueAtMs === 0)) return startOver();
+  const { jobShards } = await withEveryShardUsed(hub);
+  const progress = await lookOverJobs(job, jobShards);
+  // A job that ended meanwhile may have requested another, in a page that was already read.
+  if (!progress || (await isAnyCleanUpDue(job))) return startOver();
+  const isErased = progress.shard === jobShards && (await erase(job, rowsOfTeam(hub, team)));
+  await finish(async (tx) => {
+    if (!isErased) return requestJob(tx, eraseTeam, progress);
+    const deletion = await tx.get(deletionKey(team));
+    if (deletion) tx.put(deletionKey(team), { ...deletion, isErased: true });
   });
 });

@@ -1,11 +1,15 @@
 import { readdirSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, it, onTestFinished } from 'vitest';
-import { DAY_MS, HOUR_MS } from '../../../shared/platform/clock.ts';
+import { jobsIn } from '../../../shared/kernel/jobs/job.ts';
+import { shardsOf } from '../../../shared/kernel/jobs/sweep.ts';
+import { DAY_MS, HOUR_MS, SECOND_MS } from '../../../shared/platform/clock.ts';
+import { readValues } from '../../../shared/platform/rows.ts';
 import type { Key } from '../../../shared/platform/store.ts';
 import { startFencedHub } from '../../access/fenced-hub.ts';
 import { addDeadJob, furnish, LONG_TEXT } from '../../access/furnish.ts';
-import { ok, T } from '../../support/api-client.ts';
+import { type ApiClient, ok, T } from '../../support/api-client.ts';
+import { startLocalTestHub } from '../../support/hub.ts';
 import { isAboutOutside } from '../../support/logs.ts';
 import { scratchFolder } from '../../support/scratch.ts';
 
@@ -63,4 +67,41 @@ it('leaves no row and no blob of a deleted team that had something of every feat
   ).toEqual([]);
   await hub.advance(2 * DAY_MS);
   expect(blobs()).toEqual([]);
+});
+
+it("goes on where it stopped, when other teams' timers are too many for one run", async () => {
+  const hub = await startLocalTestHub();
+  const remind = (member: ApiClient, team: string, title: string, when: string) =>
+    ok(member.post(`/v1/teams/${team}/directives`, { title, assignee: 'bob', when }));
+  const [ours, theirs] = [
+    await hub.team({ agents: ['bob'] }),
+    await hub.team({ name: 'other', agents: ['bob'] }),
+  ];
+  await Promise.all(
+    Array.from({ length: 800 }, (_, index) => remind(theirs.bob, 'other', `${index}`, '30d')),
+  );
+  await remind(ours.bob, 'acme', 'Hush', '60d');
+  await ok(hub.owner.delete(`${T}?confirm=acme`));
+
+  // A page of their timers takes most of a run's time.
+  const { store } = hub.ports;
+  const query = store.query;
+  const pagesRead: string[] = [];
+  store.query = async (partition, range) => {
+    const page = await query(partition, range);
+    if (partition.partition.startsWith('due/') && page.rows.length > 50) {
+      pagesRead.push(page.rows[0]!.sort);
+      hub.clock.jump(30 * SECOND_MS);
+    }
+    return page;
+  };
+  await hub.advance(HOUR_MS);
+  store.query = query;
+  expect(pagesRead.length).toBeGreaterThan(6);
+  expect(pagesRead).toEqual([...new Set(pagesRead)]);
+  const jobs = (
+    await Promise.all(shardsOf(hub.ports).map((shard) => readValues(store, jobsIn(shard))))
+  ).flat();
+  expect(jobs.flatMap(({ params }) => (params.slug ? params.team : []))).toEqual(Array(800).fill('other'));
+  await ok(hub.owner.post('/v1/teams', { name: 'acme' }));
 });
