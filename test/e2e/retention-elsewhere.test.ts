@@ -1,5 +1,6 @@
 import { expect, it } from 'vitest';
 import { DAY_MS, HOUR_MS, MINUTE_MS } from '../../shared/platform/clock.ts';
+import { connectFamily } from '../connectors/fcp/family.ts';
 import { addHook } from '../connectors/hooks/sender.ts';
 import { T } from '../support/api-client.ts';
 import { ok, startHub } from '../support/hub.ts';
@@ -27,6 +28,35 @@ it('takes the text of mail out of earlier reports and their notifications, when 
     expect(text).toContain('Not quoted');
     expect(text).not.toContain('The safe');
   }
+});
+
+it('takes the text of held messages out of earlier approvals and their notifications', async () => {
+  const { hub, ash, scout, theo, tellTheo, listen } = await connectFamily(await startHub());
+  const [person, agent] = [await listen('ash'), await listen('scout')];
+  for (const member of [ash, scout])
+    await ok(member.put(`${T}/notify/quiet`, { hours: '00:00-23:59', time_zone: 'UTC' }));
+  const hold = async (body: string, fields = {}) =>
+    (await tellTheo(body, { user_asked: undefined, ...fields })).approval_id;
+  const denied = await hold(`Behind the "piano". $& ${'Look well. '.repeat(500)}`);
+  await ok(ash.post(`${T}/approvals/${denied}/deny`));
+  const pending = await hold('Under the piano.');
+  await hold('A piano fell on Ash.', { health: true });
+  const approvals = async () => (await ok(ash.get(`${T}/approvals?all=true`))).items;
+  await ok(ash.put(`${T}/retention`, { keep: '1y' }));
+  await hub.advance(MINUTE_MS);
+  expect((await approvals()).filter(({ details }: any) => details.body.includes('piano'))).toHaveLength(3);
+
+  await ok(ash.put(`${T}/retention`, { keep: '7d' }));
+  await hub.advance(DAY_MS);
+  const histories = await Promise.all([ash, scout].map((member) => ok(member.get(`${T}/notify/history`))));
+  expect(JSON.stringify(histories)).toContain('Send family/Theo this update. ');
+  const posts = [person, agent].map(({ requests }) => requests.map(({ text }) => text).join());
+  for (const text of [JSON.stringify(await approvals()), ...posts])
+    expect(text).toContain('message show acme');
+  expect(JSON.stringify([await approvals(), histories, posts])).not.toContain('piano');
+  await ok(ash.post(`${T}/approvals/${pending}/approve`));
+  await hub.settle();
+  expect(theo.inbox).toMatchObject([{ body: 'Under the piano.' }]);
 });
 
 async function startWithPayload() {

@@ -13,6 +13,7 @@ import { contactsOf, fcpSourcesOf } from './contacts.ts';
 import { draining } from './drain.ts';
 import { drainJob, sendJob } from './jobs.ts';
 import { accept, sendOnApproval } from './outbox/accept.ts';
+import { quoteRemoval } from './outbox/asking.ts';
 import { drop, outbox, resend } from './outbox/operations.ts';
 import { sending } from './outbox/send.ts';
 import { unsentIn } from './outbox/unsent.ts';
@@ -100,6 +101,7 @@ export const fcp = {
   operations: [rekey, outbox, resend, drop],
   webhooks: [receive],
   jobs: [draining, polling, sending],
+  subscribers: [quoteRemoval],
   reactions: [
     reactTo(listContacts, async ({ hub }, member) => (await fcpSourcesOf(hub, member)).flatMap(contactsOf)),
     reactTo(sendToContact, ({ tx }, send) => accept(tx, send)),

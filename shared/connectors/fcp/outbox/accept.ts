@@ -1,53 +1,23 @@
 // Takes a message for an outside contact into its source's outbox, with an approval where the topics demand one.
 
-import { KEEP_SETTLED_MS, requestApproval, type Settlement } from '../../../features/approvals/approvals.ts';
+import type { Settlement } from '../../../features/approvals/approvals.ts';
 import type { ContactSend } from '../../../features/mail/contacts.ts';
-import type { Letter } from '../../../features/mail/letter.ts';
 import { recordOutgoing } from '../../../features/mail/outside.ts';
-import { mayQuote } from '../../../features/mail/retention/policy.ts';
 import type { SendReceipt } from '../../../features/mail/schema.ts';
 import { sharingFor } from '../../../features/sources/sharing.ts';
 import { findSource, refOf, sourceKey } from '../../../features/sources/source.ts';
 import { isSourceSuspended, SUSPENDED } from '../../../features/sources/suspension.ts';
-import type { Member } from '../../../kernel/identity/member.ts';
 import { requestJob } from '../../../kernel/jobs/job.ts';
-import { loadText } from '../../../kernel/jobs/stored-text.ts';
 import type { Transaction } from '../../../kernel/transactions/transaction.ts';
 import { isoTime } from '../../../platform/clock.ts';
 import { Refusal } from '../../../platform/refusal.ts';
-import { firstPart } from '../../../platform/text.ts';
 import { contactsOf } from '../contacts.ts';
 import { sendJob } from '../jobs.ts';
 import { byLocalId, pairWith } from '../message-ids.ts';
 import { isFcp } from '../settings.ts';
+import { APPROVAL_KIND, askPerson } from './asking.ts';
 import { adviceOnTopics, reasonToHold } from './policy.ts';
 import { giveUp, isFollowUp, release, unsentKey } from './unsent.ts';
-
-const APPROVAL_KIND = 'message.send';
-const SUMMARY_LENGTH = 280;
-const DETAILS_LENGTH = 4000;
-
-const cut = (text: string, length: number): string =>
-  text.length > length ? `${firstPart(text, length)}… (${text.length} characters in all)` : text;
-
-async function askPerson(tx: Transaction, member: Member, letter: Letter, reason: string): Promise<string> {
-  const { id, kind, toName: to, topic, source } = letter;
-  const isQuoted = await mayQuote(tx.hub, member.team, KEEP_SETTLED_MS);
-  const body = isQuoted
-    ? await loadText(tx.hub, letter.body)
-    : `Read it with \`mailroom message show ${member.team} ${id}\`.`;
-  const attachments = letter.attachments?.map(({ name }) => name) ?? [];
-  // The summary goes to ntfy and Slack, which are no place for someone's health.
-  const quote = letter.health || !isQuoted ? '' : `: ${JSON.stringify(cut(body, SUMMARY_LENGTH))}`;
-  const files = attachments.length > 0 ? `, with ${attachments.length} file(s)` : '';
-  const approval = await requestApproval(tx, {
-    member,
-    kind: APPROVAL_KIND,
-    summary: `Send ${to} this ${kind}${files}${quote}. ${reason}${isQuoted ? '' : ` ${body}`}`,
-    details: { source, message_id: id, to, kind, topic, body: cut(body, DETAILS_LENGTH), attachments },
-  });
-  return approval.id;
-}
 
 /** Queues a message to a contact, or holds it for the sender's person. */
 export async function accept(
