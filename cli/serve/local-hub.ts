@@ -6,6 +6,7 @@ import { handlersByWorker } from '../../functions/workers.ts';
 import { redeemTicket } from '../../shared/features/push/ticket.ts';
 import { catchUpSources } from '../../shared/features/sources/catch-up.ts';
 import { noteTime } from '../../shared/kernel/events/clock-set-back.ts';
+import { announceUpgrade } from '../../shared/kernel/events/store-upgraded.ts';
 import { runJob } from '../../shared/kernel/jobs/run-job.ts';
 import { lookAhead } from '../../shared/kernel/jobs/sweep.ts';
 import { type Clock, systemClock } from '../../shared/platform/clock.ts';
@@ -141,6 +142,7 @@ export async function startLocalHub(options: LocalHubOptions): Promise<LocalHub>
       sweep: () => noteTime(ports).then(() => lookAhead(hub)),
       tidy: store.purgeExpired,
     });
+    await announceUpgrade(ports);
     await catchUpSources(hub).catch((error) =>
       log('warn', 'Sources were not caught up', { cause: messageOf(error) }),
     );

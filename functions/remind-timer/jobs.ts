@@ -7,6 +7,7 @@ import { storageCount } from '../../shared/features/quota/jobs.ts';
 import { workspaceTimerJobs } from '../../shared/features/workspace/jobs.ts';
 import { clockJobs } from '../../shared/kernel/events/clock-set-back.ts';
 import { eventJobs } from '../../shared/kernel/events/events.ts';
+import { teamTelling } from '../../shared/kernel/events/every-team.ts';
 import type { JobHandler } from '../../shared/kernel/jobs/handler.ts';
 import { blobDeletion } from '../../shared/kernel/jobs/stored-text.ts';
 import { subscribers } from '../subscribers.ts';
@@ -14,6 +15,7 @@ import { subscribers } from '../subscribers.ts';
 export const remindTimerJobs: JobHandler[] = [
   blobDeletion,
   ...clockJobs,
+  teamTelling,
   ...healthTimerJobs,
   ...eventJobs(subscribers),
   ...directiveTimerJobs,

@@ -1,4 +1,5 @@
 import { noteTime } from '../../shared/kernel/events/clock-set-back.ts';
+import { announceUpgrade } from '../../shared/kernel/events/store-upgraded.ts';
 import { withEveryShardUsed } from '../../shared/kernel/jobs/shards.ts';
 import { renudgeOverdue } from '../../shared/kernel/jobs/sweep.ts';
 import { leanHub } from '../../shared/platform/aws/lean-hub.ts';
@@ -16,6 +17,9 @@ export async function handler(): Promise<{ renudged: number }> {
   await noteTime(prepared);
   const renudged = await renudgeOverdue(prepared);
   if (renudged > 0) hub.log('warn', 'Overdue jobs were nudged again', { renudged });
-  if (format < STORE_FORMAT) await raiseFormatAfterDeploy(hub.store, hub.clock.nowMs());
+  if (format < STORE_FORMAT) {
+    await raiseFormatAfterDeploy(hub.store, hub.clock.nowMs());
+    await announceUpgrade(hub);
+  }
   return { renudged };
 }

@@ -17,6 +17,8 @@ export interface StoreFormat {
   keyCheck?: string;
   /** Since when a later format's release has been running. */
   deployed?: { format: number; sinceMs: number };
+  /** Set from when a later release first opens the store, until its features have been told. */
+  isUpgradeUnannounced?: true;
 }
 
 export const storeFormatKey: Key<StoreFormat> = rows<StoreFormat>('roster', 'store').at('format');
@@ -58,7 +60,8 @@ export async function updateStoreFormat(
 export function raiseFormatAfterDeploy(store: Store, nowMs: number): Promise<void> {
   return updateStoreFormat(store, ({ format, deployed }) => {
     if (format >= STORE_FORMAT) return {};
-    if (deployed?.format !== STORE_FORMAT) return { deployed: { format: STORE_FORMAT, sinceMs: nowMs } };
+    if (deployed?.format !== STORE_FORMAT)
+      return { deployed: { format: STORE_FORMAT, sinceMs: nowMs }, isUpgradeUnannounced: true };
     return nowMs < deployed.sinceMs + DEPLOY_ENDS_WITHIN_MS
       ? {}
       : { format: STORE_FORMAT, deployed: undefined };

@@ -1,7 +1,9 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, it } from 'vitest';
+import { changesOf } from '../../shared/features/workspace/store/rows.ts';
 import { nudgeOf } from '../../shared/kernel/jobs/job.ts';
+import { readSegments } from '../../shared/kernel/search/segments.ts';
 import { VARIABLES } from '../../shared/platform/aws/environment.ts';
 import { chunksOf } from '../../shared/platform/chunks.ts';
 import { MINUTE_MS } from '../../shared/platform/clock.ts';
@@ -48,7 +50,10 @@ it("goes on from the first release's tables in the middle of its work, with noth
   hub.queues.pause();
   await loadBusyStore(hub);
   hub.queues.resume();
+  await hub.triggers.sweep();
   await expectToGoOn(hub, outside);
+  const segments = await readSegments(hub.ports, changesOf({ team: 'crowd' }));
+  expect(segments, 'the index of files, which nobody has searched').toMatchObject([{ isReady: true }]);
 });
 
 it("leaves the store open to the earlier release's functions until a deploy must have ended", async () => {

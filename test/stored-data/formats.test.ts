@@ -73,4 +73,21 @@ describe.each(FORMATS)('a store that was written in format %i', (format) => {
     expect((await ok(hub.owner.get('/v1/jobs/dead'))).items).toEqual([]);
     expect(hub.logs.filter((line) => /"error"|A job failed/.test(line) && !isAboutOutside(line))).toEqual([]);
   });
+
+  it("lists a person's invites as suspended when their key is replaced, and confirms them", async () => {
+    const hub = await open();
+    await hub.advance(0);
+    const status = async () => (await new ApiClient(hub.url).get(`/join/${facts.tokens.invite}`)).status;
+    const invitesIn = ({ suspended }: any) => suspended.filter(({ kind }: any) => kind === 'invite');
+    const rotate = () => ok(hub.owner.post(`${T}/agents/ash/rotate`));
+    const rotated = await rotate();
+    const [{ id }] = invitesIn(rotated);
+    expect(await status()).toBe(410);
+    await ok(new ApiClient(hub.url, rotated.key).post(`${T}/agents/ash/confirm`, { ids: [id] }));
+    expect(await status()).toBe(200);
+    expect(invitesIn(await rotate())).toHaveLength(1);
+    expect(await status()).toBe(410);
+    await hub.advance(8 * DAY_MS);
+    expect(invitesIn(await rotate())).toEqual([]);
+  });
 });

@@ -13,8 +13,11 @@ export const continueSpread: JobKind<{ team: string; spreadId: string }> = {
 /** An index must not be built from messages that are being deleted. */
 const lockOn = ({ memberId }: OfMember): string => `mailbox/${memberId}`;
 
-/** `drop-outbox` is for when a message has been put among an outbox's older ones. */
-export const indexMailbox: JobKind<OfMember & { scope: IndexScope | 'drop-outbox' }> = {
+/**
+ * `drop-outbox` is for when a message has been put among an outbox's older ones.
+ * With `goesOn`, the team's next mailbox follows this one.
+ */
+export const indexMailbox: JobKind<OfMember & { scope: IndexScope | 'drop-outbox'; goesOn?: true }> = {
   name: 'mail.index',
   worker: 'remind-timer',
   lockOn,

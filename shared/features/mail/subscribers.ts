@@ -1,6 +1,8 @@
 import { type Subscriber, subscribe } from '../../kernel/events/events.ts';
 import { requestJob } from '../../kernel/jobs/job.ts';
 import { memberRemoved } from '../teams/events.ts';
+import { earlierMailIndexing } from './history/search-index.ts';
+import { earlierInvitesNoting } from './household/earlier-invites.ts';
 import { purgeMailbox } from './job-kinds.ts';
 import { watchUrlRemoval } from './wake/watch.ts';
 
@@ -9,4 +11,6 @@ export const mailSubscribers: Subscriber[] = [
     finish((tx) => requestJob(tx, purgeMailbox, { team, memberId })),
   ),
   watchUrlRemoval,
+  earlierMailIndexing,
+  earlierInvitesNoting,
 ];

@@ -1,7 +1,10 @@
 import type { Transaction } from '../../kernel/transactions/transaction.ts';
+import { DAY_MS } from '../../platform/clock.ts';
 import { rows } from '../../platform/rows.ts';
 import { sha256Hex } from '../../platform/secrets.ts';
 import type { Key } from '../../platform/store.ts';
+
+export const INVITE_LIFE_MS = 7 * DAY_MS;
 
 /** The rows behind one kind of secret URL, such as invites. Only the tokens' hashes are stored. */
 export interface TokenRows<T> {

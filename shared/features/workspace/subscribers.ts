@@ -1,5 +1,6 @@
 import { clockSetBack } from '../../kernel/events/clock-set-back.ts';
 import { type Subscriber, subscribe } from '../../kernel/events/events.ts';
+import { storeUpgraded } from '../../kernel/events/store-upgraded.ts';
 import { requestJob } from '../../kernel/jobs/job.ts';
 import { memberJoined, memberRemoved } from '../teams/events.ts';
 import { noteJoining, noteLeaving } from './layout/roster-pages.ts';
@@ -11,5 +12,8 @@ export const workspaceSubscribers: Subscriber[] = [
   // New changes now sort among those that are indexed.
   subscribe(clockSetBack, 'workspace', ({ params: { team }, finish }) =>
     finish((tx) => requestJob(tx, indexFiles, { team, scope: 'drop' })),
+  ),
+  subscribe(storeUpgraded, 'workspace', ({ params: { team }, finish }) =>
+    finish((tx) => requestJob(tx, indexFiles, { team, scope: 'all' })),
   ),
 ];

@@ -4,13 +4,13 @@ import { HOUR_MS, isAhead, isoTime, MINUTE_MS } from '../../platform/clock.ts';
 import { type Hub, perHub } from '../../platform/hub.ts';
 import { messageOf } from '../../platform/log.ts';
 import { readValues, rows } from '../../platform/rows.ts';
-import { teams } from '../identity/team.ts';
 import { handleJob, type JobHandler } from '../jobs/handler.ts';
 import { type Job, type JobKind, jobKey, jobsIn, putJob, requestJob, retryAtMs } from '../jobs/job.ts';
 import { withEveryShardUsed } from '../jobs/shards.ts';
 import { shardsOf } from '../jobs/sweep.ts';
 import { transact } from '../transactions/transact.ts';
-import { type EventKind, publish } from './events.ts';
+import type { EventKind } from './events.ts';
+import { publishToEveryTeam } from './every-team.ts';
 
 /** For each team. Subscribers work out again whatever they planned from the wrong time. */
 export const clockSetBack: EventKind<{ team: string }> = { name: 'clock.set-back' };
@@ -36,7 +36,6 @@ export interface NotedTime {
 
 export const notedTimeKey = rows<NotedTime>('jobs', 'clock').at('noted');
 
-const tellTeams: JobKind<{ after?: string }> = { name: 'clock.tell-teams', worker: 'remind-timer' };
 const moveJobs: JobKind<{ shard: number; after?: string }> = {
   name: 'clock.move-jobs',
   worker: 'remind-timer',
@@ -72,7 +71,7 @@ export async function noteTime(hub: Hub): Promise<void> {
       const wrongDates = wrongDatesOf(gaps, lastMs, tx.nowMs);
       tx.put(notedTimeKey, { atMs: tx.nowMs, lastSetBack: sinceLast, wrongDates });
       requestJob(tx, moveJobs, { shard: 0 });
-      requestJob(tx, tellTeams, {});
+      publishToEveryTeam(tx, clockSetBack);
       tx.afterCommit(() => hub.log('warn', 'The clock was set back', { from: isoTime(lastMs) }));
     } else {
       const latestGaps = tx.nowMs - lastMs > HOUR_MS ? [...gaps, sinceLast].slice(-MAX_GAPS) : gaps;
@@ -93,14 +92,6 @@ function trueDueMs(job: Job, nowMs: number): number {
 }
 
 export const clockJobs: JobHandler[] = [
-  handleJob(tellTeams, async ({ hub, params: { after }, finish }) => {
-    const page = await hub.store.query(teams, { after, limit: ROWS_PER_COMMIT });
-    await finish((tx) => {
-      for (const { value } of page.rows) publish(tx, clockSetBack, { team: value.name });
-      if (page.next) requestJob(tx, tellTeams, { after: page.next });
-    });
-  }),
-
   handleJob(moveJobs, async ({ hub, params: { shard, after }, finish }) => {
     const { jobShards } = await withEveryShardUsed(hub);
     const page = await hub.store.query(jobsIn(shard), { after, limit: ROWS_PER_COMMIT });

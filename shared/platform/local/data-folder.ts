@@ -77,7 +77,8 @@ export async function openDataFolder(folder: string, clock: Clock): Promise<Data
     const keys = await readFittingKeys(folder, keyCheck);
     const blobs = fileBlobs(parts.blobs, store);
     if (format === 1) await blobs.list(blobsOfFormat1(parts.store).map((name) => ({ name })));
-    await updateStoreFormat(store, () => ({
+    await updateStoreFormat(store, (stored) => ({
+      ...(stored.format < STORE_FORMAT && { isUpgradeUnannounced: true }),
       format: STORE_FORMAT,
       keyCheck: keyCheck ?? keyCheckOf(oldestOf(keys)),
     }));

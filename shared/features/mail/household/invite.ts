@@ -4,16 +4,15 @@ import { type Member, membersById } from '../../../kernel/identity/member.ts';
 import { isSuspended, type SetUpBy } from '../../../kernel/identity/suspension.ts';
 import { reactTo } from '../../../kernel/operations/hooks.ts';
 import type { Transaction } from '../../../kernel/transactions/transaction.ts';
-import { DAY_MS, isoTime } from '../../../platform/clock.ts';
+import { isoTime } from '../../../platform/clock.ts';
 import { type Rows, readValues, rows } from '../../../platform/rows.ts';
 import type { Sealed } from '../../../platform/secrets.ts';
 import type { Key } from '../../../platform/store.ts';
 import { listSetUp, type SetUp } from '../../teams/hooks.ts';
 import { deletionKey } from '../../teams/membership.ts';
-import { tokenRows } from '../tokens.ts';
+import { INVITE_LIFE_MS, tokenRows } from '../tokens.ts';
+import { confirmerKey, listEarlierInvites } from './earlier-invites.ts';
 import type { KeyClaim } from './key-links.ts';
-
-const INVITE_LIFE_MS = 7 * DAY_MS;
 
 export interface Invite {
   team: string;
@@ -53,13 +52,16 @@ export async function findInvite(
   if (deletion && (!deletion.isErased || (invite.madeAtMs ?? 0) <= deletion.atMs)) return undefined;
   if (!invite.inviterId) return invite;
   const inviter = await tx.get(membersById(invite.team).at(invite.inviterId));
-  return inviter && !(await isSuspended(tx, inviter, invite.setUpBy)) ? { ...invite, inviter } : undefined;
+  if (!inviter) return undefined;
+  const setUpBy = invite.setUpBy ?? (await tx.get(confirmerKey(inviter)));
+  return (await isSuspended(tx, inviter, setUpBy)) ? undefined : { ...invite, setUpBy, inviter };
 }
 
-export const listInvites = reactTo(listSetUp, async ({ hub, tx }, { team, id, kind }): Promise<SetUp[]> => {
-  const made = kind === 'person' ? await readValues(hub.store, invitesBy(team, id)) : [];
+export const listInvites = reactTo(listSetUp, async ({ hub, tx }, member): Promise<SetUp[]> => {
+  if (member.kind !== 'person') return [];
+  const made = await readValues(hub.store, invitesBy(member.team, member.id));
   const found = await tx.getMany(made.map(({ key }) => key));
-  return made.flatMap(({ key, expiresAtMs }, index): SetUp[] => {
+  const listed = made.flatMap(({ key, expiresAtMs }, index): SetUp[] => {
     const invite = found[index];
     if (!invite || invite.used) return [];
     return [
@@ -72,4 +74,5 @@ export const listInvites = reactTo(listSetUp, async ({ hub, tx }, { team, id, ki
       },
     ];
   });
+  return [...(await listEarlierInvites(tx, member)), ...listed];
 });
