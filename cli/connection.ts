@@ -4,11 +4,15 @@ import { Failure } from './failure.ts';
 import { send, socketOptions } from './network.ts';
 import { agentVariable, type Env, hubInUse, type SavedHub, savedHub } from './settings.ts';
 
+const PERSON_KEY_PREFIX = 'fcph_';
+
 export interface KeyChoice extends Acting {
   /** The agent that the command is about, whose saved key is used if nobody else is acting. */
   about?: string;
   /** Prefers the saved owner key to any agent's. */
   asOwner?: boolean;
+  /** The member whose saved key has ended. */
+  except?: string;
 }
 
 export interface ChosenConnection extends Connection {
@@ -31,15 +35,20 @@ export function savedTeamsOf(env: Env, agent = agentVariable(env)): string[] {
   return [...new Set(members.map(({ team }) => team))];
 }
 
+const onlyOf = <T>(items: readonly T[]): T | undefined => (items.length === 1 ? items[0] : undefined);
+
 function savedKeyFor(env: Env, url: string, choice: KeyChoice): Pick<ChosenConnection, 'key' | 'savedFor'> {
-  const { team, agent, about, asOwner } = choice;
+  const { team, agent, about, asOwner, except } = choice;
   const saved = savedHub(env, url);
   const members = membersOf(saved)
-    .filter((member) => !team || member.team === team)
+    .filter((member) => (!team || member.team === team) && member.name !== except)
     .map(({ name, key }) => ({ savedFor: name, key }));
-  const acting = members.find(({ savedFor }) => savedFor === (agent ?? agentVariable(env) ?? about));
+  const named = agent ?? agentVariable(env) ?? about;
+  const acting = members.find(({ savedFor }) => savedFor === named);
   if (saved.key && (asOwner || !acting)) return { key: saved.key };
-  const member = acting ?? (members.length === 1 ? members[0] : undefined);
+  // A person's key speaks for their agents, but an agent that forgets to name itself must not get it.
+  const people = named ? members.filter(({ key }) => key.startsWith(PERSON_KEY_PREFIX)) : [];
+  const member = acting ?? onlyOf(members) ?? onlyOf(people);
   if (member) return member;
   throw new Failure(
     members.length > 1

@@ -95,6 +95,8 @@ describe('every operation lets in its own circle, and tells and changes nothing 
   it('over the commands that are written by hand', async () => {
     const { scene, audit, faults } = await startAudit();
     const commands = handWrittenCommands(scene);
+    // A rehearsal commits nothing, so the key that ash's `watch` asks for must exist already.
+    await ok(scene.ash.post(`${T}/agents/scout/second-key`));
     const wordsOf = (command: Command, words: string[]): string[] =>
       command.commands.length === 0
         ? [words.join(' ')]

@@ -1,7 +1,7 @@
-import { readFileSync } from 'node:fs';
+import { readFileSync, rmSync } from 'node:fs';
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
-import { T } from '../support/api-client.ts';
+import { type ApiClient, T } from '../support/api-client.ts';
 import { ok, startHub, startLocalTestHub } from '../support/hub.ts';
 import { runCliWith } from '../support/run-cli.ts';
 import { scratchFolder } from '../support/scratch.ts';
@@ -50,7 +50,7 @@ describe("on the hub's machine", () => {
   it('a person gets no second key', async () => {
     const { hub } = await onTheHubsMachine();
     const { status, body } = await hub.as(hub.ownerKey).post(`${T}/agents/ash/second-key`);
-    expect([status, body.hint]).toEqual([400, expect.stringContaining("Use ash's own key")]);
+    expect([status, body.hint]).toEqual([400, expect.stringContaining("ash's own key")]);
   });
 
   it("the key that setup saved ends with the agent's own, and setup renews it", async () => {
@@ -61,6 +61,88 @@ describe("on the hub's machine", () => {
     expect((await cli('context acme --agent bob')).stderr).toMatch(/unknown agent key.*mailroom setup/);
     await cli('setup acme --agent bob');
     expect(JSON.parse((await cli('whoami --json', { MAILROOM_AGENT: 'bob' })).stdout).role).toBe('agent');
+  });
+});
+
+describe("on a person's own machine", () => {
+  async function onAshsLaptop() {
+    const hub = await startHub();
+    const team = await hub.team({ people: ['ash', 'kim'], agents: ['bob'] });
+    const home = scratchFolder();
+    const cli = (line: string | string[]) =>
+      runCliWith(Array.isArray(line) ? line : line.split(' '), {
+        MAILROOM_HOME: home,
+        PATH: process.env.PATH,
+      });
+    await cli(`login ${hub.url} --key ${team.ash.key}`);
+    const secondKey = (person: ApiClient) => person.post(`${T}/agents/bob/second-key`);
+    return { hub, ...team, home, cli, secondKey };
+  }
+
+  it("a runner and a watch start their agent with its own rights, and the person's login stays", async () => {
+    const { hub, ash, home, cli } = await onAshsLaptop();
+    const out = join(home, 'out');
+    const exec = `"${process.execPath}" "${MAILROOM_BIN}" whoami --json > "${out}"`;
+    expect((await cli(['runner', 'add', 'acme', 'bob', '--exec', exec])).stdout).toContain('Saved');
+    for (const command of [['run'], ['watch', 'acme', '--agent', 'bob', '--exec', exec]]) {
+      await ok(ash.post(`${T}/directives`, { title: command[0], assignee: 'bob' }));
+      await hub.settle();
+      expect((await cli([...command, '--once'])).exitCode).toBe(0);
+      expect(JSON.parse(readFileSync(out, 'utf8'))).toMatchObject({ role: 'agent', name: 'bob' });
+      rmSync(out);
+    }
+    expect(JSON.parse((await cli('whoami --json')).stdout).name).toBe('ash');
+    expect(JSON.parse((await cli('runner remove acme bob --json')).stdout).hub_told).toBe(true);
+  });
+
+  it('setup saves a key for their agent, and renews it', async () => {
+    const { hub, ash, cli } = await onAshsLaptop();
+    for (const _ of ['saved', 'renewed']) {
+      await cli('setup acme --agent bob');
+      expect((await cli('context acme --agent bob')).exitCode).toBe(0);
+      await ok(ash.post(`${T}/agents/bob/rotate`));
+      await hub.advance(5000);
+    }
+  });
+
+  it("their key still serves their other agents, once one agent's is saved beside it", async () => {
+    const { ash, cli } = await onAshsLaptop();
+    await ok(ash.post(`${T}/agents`, { name: 'ledger' }));
+    await cli('setup acme --agent bob');
+    expect((await cli('runner add acme ledger --exec true')).stdout).toContain('Saved');
+    expect((await cli('run --once')).exitCode).toBe(0);
+    expect((await cli('approvals list acme')).stderr).toContain('Say who is acting');
+  });
+
+  it.each(['ash', 'bob'])('replacing the key of %s ends the second key and what it set up', async (name) => {
+    const { hub, ash, bob, secondKey } = await onAshsLaptop();
+    const second = hub.as((await ok(secondKey(ash))).key);
+    const { watch_url: url } = await ok(second.post('/v1/watch'));
+    const { suspended } = await ok(ash.post(`${T}/agents/${name}/rotate`));
+    await hub.advance(5000);
+    expect(suspended).toMatchObject([{ member: 'bob' }]);
+    expect((await hub.as().get(url)).status).not.toBe(200);
+    expect((await second.get('/v1/me')).status).toBe(401);
+    expect((await bob.get('/v1/me')).status).toBe(name === 'bob' ? 401 : 200);
+  });
+
+  it("no second key opens an agent's time with another person", async () => {
+    const { hub, ash, kim, bob, secondKey } = await onAshsLaptop();
+    const ashs = hub.as((await ok(secondKey(ash))).key);
+    expect([(await secondKey(kim)).status, (await secondKey(ashs)).status]).toEqual([403, 403]);
+    await ok(ash.post('/v1/messages', { to_agent_id: bob.id, kind: 'update', body: 'The ring' }));
+    await hub.advance(1000);
+    await ok(ash.patch(`${T}/agents/bob`, { person: 'kim' }));
+    await hub.advance(5000);
+    expect((await ashs.get('/v1/me')).status).toBe(401);
+    expect((await secondKey(kim)).body.hint).toContain('agent rotate acme bob');
+    await ok(kim.post(`${T}/agents/bob/rotate`));
+    const kims = hub.as((await ok(secondKey(kim))).key);
+    expect(JSON.stringify(await ok(kims.get('/v1/history')))).not.toContain('The ring');
+
+    for (const person of ['ash', 'kim']) await ok(hub.owner.patch(`${T}/agents/bob`, { person }));
+    await hub.advance(5000);
+    expect((await kims.get('/v1/me')).status).toBe(401);
   });
 });
 

@@ -30,10 +30,10 @@ function openGuide(hub: TestHub, name: string, addresses: Record<string, string>
   const yours = { MAILROOM_HOME: scratchFolder(), MAILROOM_URL: hub.url, MAILROOM_KEY: hub.ownerKey };
 
   /** Runs the next block of commands on a machine, and checks the output that the guide shows for it. */
-  async function next(machine: Record<string, string> = yours): Promise<string> {
+  async function next(machine: Record<string, string> = yours, typed = ''): Promise<string> {
     const [, script, output] = steps.shift()!;
     const env = { PATH: `${folder}:${process.env.PATH}`, HOME: folder, ...machine };
-    const args = ['-eo', 'pipefail', '-c', `exec 2>&1 </dev/null\n${script}`];
+    const args = ['-eo', 'pipefail', '-c', `exec 2>&1 <<< '${typed}'\n${script}`];
     const { stdout } = await promisify(execFile)('bash', args, { cwd: folder, env }).catch((error) => {
       throw new Error(`${script}${error.stdout}`);
     });
@@ -80,8 +80,8 @@ describe('the guides', { timeout: 180_000 }, () => {
     const hub = await startHub();
     const guide = openGuide(hub, 'aws', { 'https://hub.example.com': hub.url });
     const kims = { MAILROOM_HOME: scratchFolder() };
-    await guide.next();
-    await guide.next(kims);
+    const [, kimsKey] = (await guide.next()).match(/^fcph_\w+/gm)!;
+    await guide.next(kims, kimsKey);
     await guide.next();
     await guide.next(kims);
     expect(await guide.next()).toContain('> Hello from the stand-in');

@@ -53,7 +53,7 @@ export async function add(
     MAILROOM_AGENT: agent = '',
   } = await agentEnv(session, settings);
   // The hub refuses a key that is another member's, or another team's.
-  await session.call('run.list', { limit: 1 }, { team, agent: settings.agent });
+  await session.call('run.list', { limit: 1, agent: settings.agent }, { team });
   const runner: SavedRunner = {
     ...settings,
     agent,
@@ -97,7 +97,7 @@ export async function remove(session: Session, { team, agent }: Acting, json?: b
   );
   rmSync(folderOf(env, runner), { recursive: true, force: true });
   const hubError = await sessionFor(session, runner)
-    .call('watch.stop', {}, { team, agent: runner.agent })
+    .call('watch.stop', { agent: runner.agent }, { team })
     .then(() => undefined, messageOf);
   if (hubError) {
     const command = `mailroom notify unwatch ${team} --agent ${shellWord(runner.agent)}`;

@@ -6,7 +6,7 @@ import { HubRefusal } from '../../../client/errors.ts';
 import type { Operations } from '../../../client/index.ts';
 import { DAY_MS, MINUTE_MS, SECOND_MS } from '../../../shared/platform/clock.ts';
 import { messageOf } from '../../../shared/platform/log.ts';
-import { agentEnv } from '../../agent-key.ts';
+import { agentEnv, sessionActingAs } from '../../agent-key.ts';
 import { Failure } from '../../failure.ts';
 import type { Session } from '../../session.ts';
 import type { Env } from '../../settings.ts';
@@ -42,7 +42,6 @@ type Begun = Operations['run.begin']['output'];
 type Next = Pick<Operations['run.end']['output'], 'repeats' | 'is_idle'>;
 
 export class Runner {
-  readonly #session: Session;
   readonly #settings: RunnerSettings;
   readonly #program: Program;
   readonly #serving: Serving;
@@ -50,6 +49,7 @@ export class Runner {
   readonly #holder: string;
   readonly #ending: AbortSignal;
   readonly #bell = new Bell();
+  #session: Session;
   #name: string;
   #agentEnv?: { epoch: string; env: Env };
   #lastHindrance?: string;
@@ -67,6 +67,7 @@ export class Runner {
 
   async serve(): Promise<void> {
     const { once, stop } = this.#serving;
+    this.#session = await this.#persist(() => sessionActingAs(this.#session, this.#acting));
     await this.#register();
     if (once) return this.#work();
     const leaving = new AbortController();

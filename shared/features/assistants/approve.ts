@@ -1,3 +1,4 @@
+import { hasKeyOfFormerPerson } from '../../kernel/identity/privacy.ts';
 import { requireOwnMember } from '../../kernel/operations/acting.ts';
 import type { TeamCall } from '../../kernel/operations/operation.ts';
 import { conflict, forbidden } from '../../platform/refusal.ts';
@@ -19,7 +20,7 @@ export async function approveAssistant(
   const agent = await requireOwnMember(call, name);
   if (agent.kind !== 'agent') throw forbidden('An assistant acts as an agent, and never as a person.');
   // Tokens read what the agent's key reads, and that key still opens what was its former person's.
-  if (agent.assignedAtMs !== agent.keyReadsAfterMs)
+  if (hasKeyOfFormerPerson(agent))
     throw conflict(`${agent.name} was handed over. Replace its key first, on its page under Members.`);
   const ref = { team: agent.team, memberId: agent.id, id: hub.random.hex(6) };
   const code = issueToken(tx, 'code', ref, binding);

@@ -9,6 +9,7 @@ import { sha256Hex } from '../../platform/secrets.ts';
 import type { Key } from '../../platform/store.ts';
 import type { Transaction } from '../transactions/transaction.ts';
 import { type Member, membersById, recentMember } from './member.ts';
+import { mayHoldKey } from './privacy.ts';
 import { readRecent } from './recent.ts';
 import { teamKey } from './team.ts';
 
@@ -17,16 +18,16 @@ const PREFIXES = { agent: 'fcpa_', person: 'fcph_' } as const;
 const MAX_KNOWN_HOLDERS = 20_000;
 
 export type Identity =
-  | { role: 'owner'; keyHash: string; member?: undefined }
-  | { role: Member['kind']; keyHash: string; member: Member };
+  | { role: 'owner'; keyHash: string; member?: undefined; keyMaker?: undefined }
+  | { role: Member['kind']; keyHash: string; member: Member; keyMaker?: Member };
 
 export const partyOf = ({ member, keyHash }: Identity): Party => ({ group: member?.team ?? '', id: keyHash });
 
 interface KeyHolder {
   team: string;
   memberId: string;
-  /** Set for a second key, which ends with the member's own key, or with the owner key that made it. */
-  secondTo?: { keyHash?: string; ownerKeyHash: string };
+  /** Set for a second key, which ends with the member's own key, or with the key that made it. */
+  secondTo?: { keyHash: string; makerKeyHash: string };
 }
 
 export const keyHolderKey = (keyHash: string): Key<KeyHolder> =>
@@ -84,8 +85,11 @@ export async function identityOfKeyHash(hub: Hub, keyHash: string): Promise<Iden
       ? await readValue(hub.store, membersById(team).at(memberId))
       : recent;
   if (!member || member.keyHash !== ownKeyHash) return undefined;
-  if (secondTo && !(await isOwnerKeyHash(hub, secondTo.ownerKeyHash))) return undefined;
-  return { role: member.kind, keyHash: member.keyHash, member };
+  const identity = { role: member.kind, keyHash: member.keyHash, member };
+  if (!secondTo) return identity;
+  const maker = await identityOfKeyHash(hub, secondTo.makerKeyHash);
+  const isAllowed = maker && (!maker.member || mayHoldKey(maker.member, member, teamRow));
+  return isAllowed ? { ...identity, keyMaker: maker.member } : undefined;
 }
 
 export async function authenticate(hub: Hub, key: string | undefined): Promise<Identity> {

@@ -8,6 +8,8 @@ export interface Caller {
   readonly role: 'anyone' | 'agent' | 'person' | 'owner';
   readonly team?: Team;
   readonly member?: Member;
+  /** The person who got this key for their agent, if it is such a second key. */
+  readonly keyMaker?: Member;
 }
 
 const isLater = ({ openPeriod }: Member, boundMs: number | undefined, atMs: number): boolean =>
@@ -22,6 +24,12 @@ export const isSinceAssignment = (member: Member, atMs: number): boolean =>
 /** Whether the member's present key may read it. A key that a new person can get opens no earlier past. */
 export const isOpenToKey = (member: Member, atMs: number): boolean =>
   isLater(member, member.keyReadsAfterMs, atMs);
+
+/** Whether the agent was handed over, and its key still opens what it had before. */
+export const hasKeyOfFormerPerson = (agent: Member): boolean => agent.keyReadsAfterMs !== agent.assignedAtMs;
+
+export const mayHoldKey = (person: Member, agent: Member, team: Team): boolean =>
+  personIdOf(agent, team) === person.id && !hasKeyOfFormerPerson(agent);
 
 /** Whether the caller may see something of `member`'s that dates from `atMs`. */
 export function maySee({ role, team, member: caller }: Caller, member: Member, atMs: number): boolean {

@@ -5,15 +5,18 @@ import type { Transaction } from '../transactions/transaction.ts';
 import { type Member, membersById, personOf } from './member.ts';
 import type { Caller } from './privacy.ts';
 
-export type SetUpBy = 'owner' | { memberId: string; keyId: string };
+/** `makerKeyId` is set for a second key that a person made, which ends with their key too. */
+export type SetUpBy = 'owner' | { memberId: string; keyId: string; makerKeyId?: string };
 
 const keyIdOf = ({ keyHash }: Member): string => keyHash.slice(0, 16);
 
 export const byKeyOf = (member: Member): SetUpBy => ({ memberId: member.id, keyId: keyIdOf(member) });
 
 /** To be stored with whatever the call sets up. */
-export const setUpBy = ({ role, member }: Caller): SetUpBy =>
-  member && role !== 'owner' ? byKeyOf(member) : 'owner';
+export function setUpBy({ role, member, keyMaker }: Caller): SetUpBy {
+  if (!member || role === 'owner') return 'owner';
+  return { memberId: member.id, keyId: keyIdOf(member), makerKeyId: keyMaker && keyIdOf(keyMaker) };
+}
 
 /** True once the key that set something up for `holder` was replaced, or no longer speaks for `holder`. */
 export async function isSuspended(
@@ -27,7 +30,10 @@ export async function isSuspended(
     by.memberId === holder.id
       ? await tx.get(membersById(holder.team).at(holder.id))
       : await personOf(tx, holder);
-  return setter?.id !== by.memberId || keyIdOf(setter) !== by.keyId;
+  if (setter?.id !== by.memberId || keyIdOf(setter) !== by.keyId) return true;
+  if (!by.makerKeyId) return false;
+  const person = await personOf(tx, setter);
+  return !person || keyIdOf(person) !== by.makerKeyId;
 }
 
 /** An older row names no key, so any key that could have set it up counts. */

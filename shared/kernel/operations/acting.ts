@@ -14,7 +14,7 @@ export interface Named {
   agent?: string;
 }
 
-type Acting = Pick<Call, 'team' | 'member'>;
+type Acting = Pick<Call, 'team' | 'member' | 'keyMaker'>;
 
 async function unknownTeam(hub: Hub, name: string): Promise<Refusal> {
   const names = (await readValues(hub.store, teams)).map((team) => team.name);
@@ -46,7 +46,7 @@ export function noActingMember(): Refusal {
 /** A member's key acts in its own team and as itself. The owner's acts as whomever the request names. */
 export async function resolveActing(
   hub: Hub,
-  { member }: Identity,
+  { member, keyMaker }: Identity,
   scope: Scope,
   named: Named,
 ): Promise<Acting> {
@@ -54,7 +54,7 @@ export async function resolveActing(
   if (named.team && named.team !== member.team)
     throw forbidden(`This key works in team ${member.team} only.`);
   if (named.agent && named.agent !== member.name) throw forbidden(`This key acts as ${member.name} only.`);
-  return { team: await readRecent(hub, member.team, teamKey(member.team)), member };
+  return { team: await readRecent(hub, member.team, teamKey(member.team)), member, keyMaker };
 }
 
 /** Whether the caller speaks for `member`: the owner for all, a person for their agents, anyone for itself. */

@@ -26,6 +26,7 @@ export interface Call {
   /** The team and the acting member may be 3 s old: read them through `tx` to change them. */
   readonly team?: Team;
   readonly member?: Member;
+  readonly keyMaker?: Member;
   readonly reactions: readonly Reaction[];
 }
 

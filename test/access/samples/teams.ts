@@ -16,7 +16,7 @@ export function teamSamples(): Samples {
     'member.remove': ['ash', { name: 'ash', agents: 'remove' }],
     'member.suspended': ['ash', named],
     'member.confirm': ['ash', { ...named, all: true }],
-    'member.second-key': ['owner', named],
+    'member.second-key': ['ash', named],
     'member.whoami': ['any member', {}],
   };
 }
