@@ -11,8 +11,11 @@ const FIRST_RETRY_MS = 1000;
 const LONGEST_RETRY_MS = 10_000;
 
 export interface ListenOptions extends Acting {
-  /** `team` hears of every change in the team, and needs a person's key or the owner's. Default: `member` */
-  of?: 'member' | 'team';
+  /**
+   * `runner` hears only of the queue of the member's runner. `team` hears of every change in the team, and needs a
+   * person's key or the owner's. Default: `member`
+   */
+  of?: 'member' | 'runner' | 'team';
   /** Ends the listening. */
   signal?: AbortSignal;
 }

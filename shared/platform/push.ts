@@ -13,12 +13,20 @@ export interface Listener {
   audience: Audience;
   /** The member whose key opened the socket. The owner has none. */
   holderId?: string;
+  isRunner?: boolean;
 }
+
+export interface News extends Audience {
+  isMail?: boolean;
+}
+
+/** A runner can do nothing about mail until a report of it is in its queue. */
+export const hears = ({ isRunner }: Listener, { isMail }: News): boolean => !(isRunner && isMail);
 
 export interface Push {
   /** Where a ticket opens a WebSocket. */
   readonly url: string;
-  tell(audience: Audience): Promise<void>;
+  tell(news: News): Promise<void>;
   isListening(audience: Audience): Promise<boolean>;
   /** Closes the sockets that the member's keys opened, whatever they listen for. */
   disconnect(member: Required<Audience>): Promise<void>;

@@ -27,6 +27,15 @@ describe('push', () => {
     ]);
   });
 
+  it('tells a runner of its queue, and not of mail that has yet to be reported', async () => {
+    const { hub, bob, mailTo } = await start();
+    await ok(bob.put(`${T}/watch`, {}));
+    const [runners, members] = [await socketOf(bob, 'runner'), await socketOf(bob)];
+    await mailTo('bob');
+    await hub.settle();
+    expect([await runners.heard(), await members.heard()]).toEqual([['look'], ['look', 'look']]);
+  });
+
   it("tells a person of the team's changes, by a request or by a timer, and not of reads or of another team", async () => {
     const { hub, ash, amy, bob } = await start();
     expect((await bob.get(`${T}/push?of=team`)).status).toBe(403);

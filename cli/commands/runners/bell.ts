@@ -1,6 +1,6 @@
 // Says when to look at the hub again.
-import type { Acting, Connection } from '../../../client/call.ts';
-import { listen } from '../../../client/listen.ts';
+import type { Connection } from '../../../client/call.ts';
+import { type ListenOptions, listen } from '../../../client/listen.ts';
 
 const UNTOLD_WAIT_MS = 10_000;
 
@@ -10,8 +10,8 @@ export class Bell {
   #longestWaitMs = Number.POSITIVE_INFINITY;
 
   /** Rings at each frame from the hub, until the signal. */
-  listenTo(connection: Connection, acting: Acting, signal: AbortSignal): void {
-    listen(connection, { ...acting, signal, onLook: () => this.#ring() }).catch(() => {
+  listenTo(connection: Connection, whose: ListenOptions, signal: AbortSignal): void {
+    listen(connection, { ...whose, signal, onLook: () => this.#ring() }).catch(() => {
       // The key was refused. The caller's own next call says why.
       this.#longestWaitMs = UNTOLD_WAIT_MS;
       this.#ring();

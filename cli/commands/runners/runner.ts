@@ -72,7 +72,7 @@ export class Runner {
     if (once) return this.#work();
     const leaving = new AbortController();
     const acting = { ...this.#acting, agent: this.#name };
-    this.#bell.listenTo(this.#session.connection(acting), acting, leaving.signal);
+    this.#bell.listenTo(this.#session.connection(acting), { ...acting, of: 'runner' }, leaving.signal);
     this.#session.warn(`Watching ${this.#acting.team} for ${this.#name}.`, 'dim');
     try {
       await this.#work();

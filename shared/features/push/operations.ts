@@ -12,9 +12,11 @@ export const pushAddress = defineOperation({
   http: { method: 'GET', path: '/v1/teams/{team}/push' },
   input: z.strictObject({
     of: z
-      .enum(['member', 'team'])
+      .enum(['member', 'runner', 'team'])
       .default('member')
-      .describe("Hear of what arrives for the acting member, or, with a person's key, of every change"),
+      .describe(
+        "Hear of what arrives for the acting member, only of what is queued for its runner, or, with a person's key, of every change",
+      ),
   }),
   output: z.object({
     url: z.string().describe('Opens a socket for one minute'),
@@ -24,10 +26,11 @@ export const pushAddress = defineOperation({
       .describe('If the hub serves the socket itself: what to add to any other address of the hub'),
   }),
   async run({ hub, role, team, member }, { of }) {
-    if (of === 'member' && !member) throw noActingMember();
+    if (of !== 'team' && !member) throw noActingMember();
     if (of === 'team' && role === 'agent') throw forbidden('Only a person can follow a whole team.');
-    const audience = { team: team.name, memberId: of === 'member' ? member?.id : undefined };
-    const ticket = await issueTicket(hub, { audience, holderId: member?.id }, member?.keyHash);
+    const audience = { team: team.name, memberId: of === 'team' ? undefined : member?.id };
+    const listener = { audience, holderId: member?.id, isRunner: of === 'runner' };
+    const ticket = await issueTicket(hub, listener, member?.keyHash);
     const url = `${hub.push.url}?${new URLSearchParams({ ticket })}`;
     const ownUrl = hub.publicUrl.replace(/^http/, 'ws');
     return { url, path: url.startsWith(`${ownUrl}/`) ? url.slice(ownUrl.length) : undefined };

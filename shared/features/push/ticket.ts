@@ -29,9 +29,10 @@ const invalidTicket = (): Refusal =>
 export async function redeemTicket(hub: Hub, text: string): Promise<Listener> {
   const opened = await tryUnseal(hub.secrets, PURPOSE, text as Sealed);
   if (opened === undefined) throw invalidTicket();
-  const { audience, holderId, keyHash, issuedAtMs }: Ticket = JSON.parse(opened);
+  const { keyHash, issuedAtMs, ...listener }: Ticket = JSON.parse(opened);
+  const { audience, holderId } = listener;
   if (Math.abs(hub.clock.nowMs() - issuedAtMs) > VALID_FOR_MS) throw invalidTicket();
   const holder = holderId ? await readValue(hub.store, membersById(audience.team).at(holderId)) : undefined;
   if (holder?.keyHash !== keyHash) throw invalidTicket();
-  return { audience, holderId };
+  return listener;
 }

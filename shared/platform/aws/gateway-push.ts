@@ -1,5 +1,5 @@
 import { SECOND_MS } from '../clock.ts';
-import type { Push } from '../push.ts';
+import { hears, type Push } from '../push.ts';
 import { readValues } from '../rows.ts';
 import { together } from '../together.ts';
 import type { Connections } from './connections.ts';
@@ -26,8 +26,9 @@ export function gatewayPush(ports: SocketPorts): Push {
     get url() {
       return url();
     },
-    async tell(audience) {
-      await together((await socketsOf(ports, audience)).map((socket) => reach(socket, 'tell')));
+    async tell(news) {
+      const sockets = (await socketsOf(ports, news)).filter((socket) => hears(socket, news));
+      await together(sockets.map((socket) => reach(socket, 'tell')));
     },
     async isListening(audience) {
       for (const socket of await socketsOf(ports, audience)) if (await reach(socket, 'ask')) return true;

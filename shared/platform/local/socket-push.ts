@@ -2,7 +2,7 @@ import type { IncomingMessage, Server } from 'node:http';
 import type { Duplex } from 'node:stream';
 import type { WebSocket } from 'ws';
 import { SECOND_MS } from '../clock.ts';
-import { type Audience, type Listener, LOOK, MAX_SOCKETS_PER_AUDIENCE, type Push } from '../push.ts';
+import { type Audience, hears, type Listener, LOOK, MAX_SOCKETS_PER_AUDIENCE, type Push } from '../push.ts';
 import { asRefusal } from '../refusal.ts';
 
 const PATH = '/v1/push';
@@ -59,9 +59,9 @@ export function socketPush(publicUrl: string): SocketPush {
 
   return {
     url: publicUrl.replace(/^http/, 'ws') + PATH,
-    async tell(audience) {
-      for (const socket of byAudience.get(nameOf(audience)) ?? [])
-        if (socket.bufferedAmount === 0) socket.send(LOOK);
+    async tell(news) {
+      for (const socket of byAudience.get(nameOf(news)) ?? [])
+        if (socket.bufferedAmount === 0 && hears(open.get(socket) as Listener, news)) socket.send(LOOK);
     },
     isListening: async (audience) => byAudience.has(nameOf(audience)),
     async disconnect({ memberId }) {

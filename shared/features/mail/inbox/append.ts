@@ -3,7 +3,7 @@
 import { checkArrivals, noteArrival } from '../../../kernel/identity/arrivals.ts';
 import type { Member } from '../../../kernel/identity/member.ts';
 import { requestJob } from '../../../kernel/jobs/job.ts';
-import { tellToLook } from '../../../kernel/push/push.ts';
+import { tellOfMail } from '../../../kernel/push/push.ts';
 import { requestIndexing, SEGMENT_ROWS } from '../../../kernel/search/request.ts';
 import type { Transaction } from '../../../kernel/transactions/transaction.ts';
 import { sortable } from '../../../platform/rows.ts';
@@ -94,7 +94,7 @@ async function wake(
   letter: Letter,
   checkAtMs?: number,
 ): Promise<void> {
-  tellToLook(tx, recipient);
+  tellOfMail(tx, recipient);
   if (!isHubNotice(letter)) noteArrival(tx, recipient, checkAtMs);
   if (hasWebhook && letter.fromId !== recipient.id) await pushMessage(tx, recipient, letter);
 }
