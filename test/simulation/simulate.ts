@@ -10,6 +10,7 @@ import {
 } from './stories/directives.ts';
 import { appendsAtOnce, lookAtTheOtherTeam, raceForAFile } from './stories/files.ts';
 import { burstOfMail, oneMessage } from './stories/mail.ts';
+import { workForARunner } from './stories/runner.ts';
 import { auditRounds, mailFromOutside, mailToOutside } from './stories/sources.ts';
 import { type Audit, TEAMS, Team } from './stories/team.ts';
 import { Cloud } from './world/cloud.ts';
@@ -17,7 +18,13 @@ import { STORM_MS } from './world/weather.ts';
 import { World } from './world/world.ts';
 
 /** They require that no timer is early, so they wait until the hub's clock is right. */
-const TIMED_STORIES = [directiveOrReminder, directiveOrReminder, movedReminder, directiveToAll];
+const TIMED_STORIES = [
+  directiveOrReminder,
+  directiveOrReminder,
+  movedReminder,
+  directiveToAll,
+  workForARunner,
+];
 const STORIES = [
   ...[oneMessage, burstOfMail, burstOfMail, mailFromOutside, mailFromOutside, mailToOutside],
   ...TIMED_STORIES,

@@ -60,6 +60,17 @@ export interface Batch {
   wasQueued: boolean;
 }
 
+/**
+ * DynamoDB can show a queue's row before the rest of its commit, which may hold the notification and its work.
+ * So the drop depends on the row that seemed to be missing or settled.
+ */
+function drop(tx: Transaction, to: Member, id: string, notification: Notification | undefined): void {
+  tx.delete(queueOf(to).at(id));
+  const evidence = notification ? notification.need?.key : notificationsOf(to).at(id);
+  if (evidence) tx.guard(evidence);
+  if (notification) abandon(tx, to, notification, 'dropped', whyDropped(to, notification));
+}
+
 /** The oldest that are queued. Those with nothing left to say are dropped. */
 export async function takeBatch(tx: Transaction, to: Member): Promise<Batch> {
   const queued = firstBatch(await readValues(tx.hub.store, queueOf(to), { limit: MAX_PER_RUN }), MAX_PER_RUN);
@@ -68,9 +79,7 @@ export async function takeBatch(tx: Transaction, to: Member): Promise<Batch> {
     queued.map(async ({ id }, index) => {
       const notification = notifications[index];
       const parts = notification ? await liveParts(tx, to, notification) : [];
-      if (parts.length === 0) tx.delete(queueOf(to).at(id));
-      if (parts.length === 0 && notification)
-        abandon(tx, to, notification, 'dropped', whyDropped(to, notification));
+      if (parts.length === 0) drop(tx, to, id, notification);
       return { id, parts };
     }),
   );

@@ -19,11 +19,14 @@ async function takeUrgent(tx: Transaction, agent: Member): Promise<boolean> {
   const ids = (await readValues(tx.hub.store, queueOf(agent), NEWEST))
     .filter(({ id, isUrgent }) => isUrgent && !lease.knownIds.includes(id))
     .map(({ id }) => id);
-  if (ids.length === 0) return false;
-  await changeRunner(tx, agent, { lease: { ...lease, knownIds: [...lease.knownIds, ...ids] } });
-  const found = await readQueued(tx, agent, ids);
-  const parts = await Promise.all(found.map(({ notification }) => liveParts(tx, agent, notification)));
-  return parts.flat().some(({ isUrgent }) => isUrgent);
+  // One that seems settled is not noted as known, since the rest of its commit may not show yet.
+  const openIds: string[] = [];
+  for (const { notification } of await readQueued(tx, agent, ids))
+    if ((await liveParts(tx, agent, notification)).some(({ isUrgent }) => isUrgent))
+      openIds.push(notification.id);
+  if (openIds.length === 0) return false;
+  await changeRunner(tx, agent, { lease: { ...lease, knownIds: [...lease.knownIds, ...openIds] } });
+  return true;
 }
 
 /** Gives its sentence once for each P0 that is still open. It never fails, since the tool's own work is done. */
