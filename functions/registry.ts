@@ -1,5 +1,5 @@
 import { defineTap } from '../shared/connectors/ntfy/taps.ts';
-import { targetOperations } from '../shared/connectors/target-kinds.ts';
+import { targetKinds, targetOperations } from '../shared/connectors/target-kinds.ts';
 import { approvalOperations, approvalReactions } from '../shared/features/approvals/feature.ts';
 import { assistantOperations } from '../shared/features/assistants/feature.ts';
 import { backupOperations } from '../shared/features/backup/feature.ts';
@@ -10,6 +10,7 @@ import { healthOperations } from '../shared/features/health/feature.ts';
 import { mailOperations, mailReactions } from '../shared/features/mail/feature.ts';
 import { metricsOperations } from '../shared/features/metrics/feature.ts';
 import { needOperations, needReactions } from '../shared/features/needs/feature.ts';
+import { queueing } from '../shared/features/notify/deliver.ts';
 import { notifyOperations, notifyReactions } from '../shared/features/notify/feature.ts';
 import { pushAddress } from '../shared/features/push/operations.ts';
 import { quotaOperations, quotaReactions } from '../shared/features/quota/feature.ts';
@@ -62,6 +63,7 @@ export const registry: Registry = {
     ...quotaReactions,
     ...connectorReactions,
   ],
+  joining: [queueing(targetKinds)],
 };
 
 type Registered = (typeof operations)[number];

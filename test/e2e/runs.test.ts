@@ -2,8 +2,9 @@ import { describe, expect, it } from 'vitest';
 import { DAY_MS, HOUR_MS, MINUTE_MS } from '../../shared/platform/clock.ts';
 import { startTeam } from '../features/runners/support.ts';
 import { T } from '../support/api-client.ts';
-import { ok } from '../support/hub.ts';
+import { ok, startHub } from '../support/hub.ts';
 import { mcpOverHttp } from '../support/mcp-client.ts';
+import { startReceiver } from '../support/receiver.ts';
 
 async function start() {
   const team = await startTeam();
@@ -26,6 +27,19 @@ describe('a run', () => {
     const answers = await Promise.all(['a', 'b', 'c', 'd'].map((holder) => begin(holder)));
     expect(answers.filter(({ run }) => run)).toHaveLength(1);
     expect((await ok(bob.get(`${T}/watch`))).notification).toBeNull();
+  });
+
+  it('can begin as soon as a directive is stored, if the runner is the only target', async () => {
+    const hub = await startHub({ nudges: 'dropped' });
+    const { ash, bob } = await hub.team({ people: ['ash'], agents: ['bob'] });
+    await ok(bob.put(`${T}/watch`));
+    async function queuedAfter(title: string) {
+      await ok(ash.post(`${T}/directives`, { assignee: 'bob', title }));
+      return (await ok(bob.get(`${T}/watch`))).ids.length;
+    }
+    expect(await queuedAfter('First')).toBe(1);
+    await ok(bob.post(`${T}/notify/targets`, { type: 'webhook', url: (await startReceiver()).url }));
+    expect(await queuedAfter('Second')).toBe(1);
   });
 
   it('stays live while it is renewed, and passes to another machine when its own goes silent', async () => {

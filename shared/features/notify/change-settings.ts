@@ -27,8 +27,14 @@ export async function changeSettings(tx: Transaction, to: Address, change: Parti
       await forgetProblem(tx, to, problemKeyOf(target));
   requestRelease(tx, to);
   const isNotifiable = after.targets.some(({ optsInTo }) => !optsInTo);
-  if (member && isNotifiable !== (member.isNotifiable ?? false))
-    saveMember(tx, { ...member, isNotifiable, checkedSinceMs: member.checkedSinceMs ?? tx.nowMs });
+  const isOnlyQueued = (isNotifiable && after.targets.every(({ sealed }) => !sealed)) || undefined;
+  if (!member || (isNotifiable === !!member.isNotifiable && isOnlyQueued === member.isOnlyQueued)) return;
+  saveMember(tx, {
+    ...member,
+    isNotifiable,
+    isOnlyQueued,
+    checkedSinceMs: member.checkedSinceMs ?? tx.nowMs,
+  });
 }
 
 /** Changes one target, if it is still there. */

@@ -5,7 +5,13 @@ import { type Decide, transact } from '../../kernel/transactions/transact.ts';
 import { Transaction } from '../../kernel/transactions/transaction.ts';
 import { envelopeOf, liveParts, whyDropped } from './envelope.ts';
 import { hold, reasonToHold } from './holds.ts';
-import { type CopyParams, deliverNotification, type Notification, notificationsOf } from './notification.ts';
+import {
+  type CopyParams,
+  deliverNotification,
+  type Notification,
+  notificationsOf,
+  queueNotification,
+} from './notification.ts';
 import { abandon, record } from './outcome.ts';
 import { post, type Tried } from './post.ts';
 import { findRecipient, type Recipient } from './recipient.ts';
@@ -166,7 +172,10 @@ async function join(kinds: readonly TargetKind[], tx: Transaction, params: CopyP
   return true;
 }
 
-export const delivery = (kinds: readonly TargetKind[]): JobHandler => ({
-  ...handleJob(deliverNotification, (job) => runDelivery(kinds, job)),
+export const delivery = (kinds: readonly TargetKind[]): JobHandler =>
+  handleJob(deliverNotification, (job) => runDelivery(kinds, job));
+
+export const queueing = (kinds: readonly TargetKind[]): JobHandler => ({
+  ...handleJob(queueNotification, (job) => runDelivery(kinds, job)),
   join: (tx, params: CopyParams) => join(kinds, tx, params),
 });

@@ -141,6 +141,9 @@ export const deliverNotification: JobKind<CopyParams> = {
   sublockOf: ({ id }) => Number.parseInt(id.slice(9, 13), 36) % MAX_IN_FLIGHT,
 };
 
+/** The first try for a recipient whose targets only queue. It joins the commit that requests it, if it can. */
+export const queueNotification: JobKind<CopyParams> = { ...deliverNotification, name: 'notify.queue' };
+
 export const paramsOf = ({ team, id: recipientId }: Address, id: string): CopyParams => ({
   team,
   recipientId,
@@ -154,7 +157,12 @@ export function saveNotification(tx: Transaction, to: Address, notification: Not
 }
 
 /** Saves it, and has it delivered at its `nextAtMs`, or at once. */
-export function schedule(tx: Transaction, to: Address, notification: Notification): void {
+export function schedule(
+  tx: Transaction,
+  to: Address,
+  notification: Notification,
+  kind = deliverNotification,
+): void {
   saveNotification(tx, to, notification);
-  requestJob(tx, deliverNotification, paramsOf(to, notification.id), notification.nextAtMs);
+  requestJob(tx, kind, paramsOf(to, notification.id), notification.nextAtMs);
 }

@@ -5,6 +5,7 @@ import { dataAbout } from './envelope.ts';
 import { priorityOf, type Traits } from './filters.ts';
 import {
   type Content,
+  deliverNotification,
   type Enclosure,
   HISTORY_MS,
   headlineOf,
@@ -14,6 +15,7 @@ import {
   notificationsOf,
   OUTCOMES,
   type Outcome,
+  queueNotification,
   saveNotification,
   schedule,
 } from './notification.ts';
@@ -126,7 +128,7 @@ export async function notify<P extends JobParams>(
   const event = await draft(tx, member, notice);
   const reference = [event.id, ...copies.map(([{ id }]) => id)].join('.');
   for (const [recipient, share] of copies) {
-    schedule(tx, recipient, {
+    const copy: Notification = {
       ...event,
       ...traitsFor(recipient, traits),
       need: (recipient === member && notice.memberNeed) || event.need,
@@ -139,7 +141,9 @@ export async function notify<P extends JobParams>(
         lock: followUp.kind.lockOn?.({ ...followUp.params, notification: reference, outcome: 'pending' }),
         params: { ...followUp.params, notification: reference },
       },
-    });
+    };
+    const isOnlyQueued = recipient.kind !== 'owner' && recipient.isOnlyQueued;
+    schedule(tx, recipient, copy, isOnlyQueued ? queueNotification : deliverNotification);
   }
   return reference;
 }

@@ -33,6 +33,8 @@ export interface Member {
   isUnconfirmed?: boolean;
   /** Whether it has somewhere to be notified. If not, a change for it needs no wake-up job. */
   isNotifiable?: boolean;
+  /** Whether its only target is a runner. Nothing is then posted, so a wake-up needs no job of its own. */
+  isOnlyQueued?: boolean;
   /** Since when a check has covered it. If never, an arrival needs no job. */
   checkedSinceMs?: number;
   /** Whether another agent has ever woken it. If not, what it sends cannot be a turn in a loop. */

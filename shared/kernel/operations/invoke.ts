@@ -4,6 +4,7 @@ import { messageOf } from '../../platform/log.ts';
 import { forbidden } from '../../platform/refusal.ts';
 import type { Identity } from '../identity/keys.ts';
 import type { Member } from '../identity/member.ts';
+import { joinRequestedJobs } from '../jobs/joining.ts';
 import { tellTeamToLook } from '../push/push.ts';
 import { transact } from '../transactions/transact.ts';
 import type { Transaction } from '../transactions/transaction.ts';
@@ -61,7 +62,7 @@ export async function invoke(
   const acting = identity ? await resolveActing(hub, identity, operation.scope, request) : {};
   const input = parseInput(operation, request.input);
   const callWith = (tx: Transaction): Call => ({ hub, tx, role, reactions: registry.reactions, ...acting });
-  const decide = (tx: Transaction): Promise<unknown> => {
+  const decide = async (tx: Transaction): Promise<unknown> => {
     const call = callWith(tx);
     if (call.team && operation.http.method !== 'GET') tellTeamToLook(tx, call.team.name);
     const run = async (): Promise<unknown> => {
@@ -69,9 +70,11 @@ export async function invoke(
         await announce(call, changeStarting, { operation: operation.name, input });
       return operation.run(call, input);
     };
-    return idempotencyKey
+    const output = await (idempotencyKey
       ? answerOnce(call, { key: idempotencyKey, operation: operation.name, input }, run)
-      : run();
+      : run());
+    await joinRequestedJobs(tx, registry.joining ?? []);
+    return output;
   };
   const lane = operation.lane?.(acting, input);
   // A line for each operation of each team, so that a cheap call does not wait behind many dear ones.

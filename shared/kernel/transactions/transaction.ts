@@ -97,7 +97,7 @@ export class Transaction {
   }
 
   #pending(id: string): Write | undefined {
-    return this.writes.get(id) ?? this.#earlier?.writes.get(id);
+    return this.writes.get(id) ?? (this.#earlier ? this.#earlier.#pending(id) : undefined);
   }
 
   #knows(id: string): boolean {

@@ -1,7 +1,7 @@
 import { expect, it } from 'vitest';
 import { handleJob } from '../../../shared/kernel/jobs/handler.ts';
 import { type JobKind, requestJob } from '../../../shared/kernel/jobs/job.ts';
-import { handleInOneCommit } from '../../../shared/kernel/jobs/joining.ts';
+import { handleInOneCommit, joinRequestedJobs } from '../../../shared/kernel/jobs/joining.ts';
 import { runJob } from '../../../shared/kernel/jobs/run-job.ts';
 import { dueJobs } from '../../../shared/kernel/jobs/sweep.ts';
 import { transact } from '../../../shared/kernel/transactions/transact.ts';
@@ -45,6 +45,25 @@ async function runFirst(params: Params, waitMs = 0) {
 
 it('does a job of one commit within the commit that requests it, and leaves no row or nudge', async () => {
   expect(await runFirst({ rows: 1 })).toEqual({ written: ['first', 'after first'], left: [], nudges: 0 });
+});
+
+it('shows a job that joins the earlier changes of its lane', async () => {
+  const { hub } = bareHub();
+  const tally = results.at('tally');
+  const handlers = [
+    handleInOneCommit(second, async (tx) => tx.put(tally, `${(await tx.get(tally)) ?? ''}|`)),
+  ];
+  const change = () =>
+    transact(
+      hub,
+      (tx) => {
+        requestJob(tx, second, { rows: 1 });
+        return joinRequestedJobs(tx, handlers);
+      },
+      'lane',
+    );
+  await Promise.all([change(), change(), change()]);
+  expect(await readValues(hub.store, results)).toEqual(['|||']);
 });
 
 it.for<[string, Params, number]>([
