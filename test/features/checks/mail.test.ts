@@ -40,6 +40,17 @@ describe('nobody is woken for nothing', () => {
     expect([(await next()).length, phone.reports().length]).toEqual([1, 1]);
   });
 
+  it('a message counts as having woken its recipient only if a report listed it', async () => {
+    const { hub, bob, cy } = await startTeam(startLocalTestHub());
+    const read = await send(cy, bob, 'News');
+    await clearInbox(bob);
+    await hear(hub, bob);
+    const reported = await send(cy, bob, `More about ${read}`);
+    await hub.advance(MINUTE_MS);
+    const woken = async (id: number) => (await ok(cy.get(`/v1/messages/${id}`))).deliveries[0].woken;
+    expect([await woken(read), await woken(reported)]).toEqual([false, true]);
+  });
+
   it('mail that was read before its report is seen in chat', async () => {
     const { hub, bob, cy, next, save, reports } = await start();
     await save();

@@ -53,7 +53,8 @@ async function findReport(
   for (const notification of await readValues(hub.store, notificationsOf(member), range)) {
     if (notification.type !== 'check.report') continue;
     const { data } = await contentOf(new Transaction(hub), notification);
-    if (JSON.stringify(data).includes(String(id))) return wakeUpBy(notification);
+    const { new_messages: listed } = data.report as { new_messages: { id: number | string }[] };
+    if (listed.some((message) => message.id === id)) return wakeUpBy(notification);
   }
   return undefined;
 }
