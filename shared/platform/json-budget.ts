@@ -1,3 +1,5 @@
+import { ITEMS_PER_STEP, type Pace } from './long-work.ts';
+
 export const jsonBytes = (value: unknown): number => Buffer.byteLength(JSON.stringify(value));
 
 /** A part of an answer that can be made smaller. */
@@ -35,21 +37,23 @@ export function mapLazily<From, Item>(
   };
 }
 
-/** The items that fit, each with the size of the list's JSON if it ended there. */
-function measure<Item>(items: Iterable<Item>, maxBytes: number): { item: Item; bytes: number }[] {
-  const measured = [];
+/** Each item, with the size of the list's JSON if it ended there. */
+function* measured<Item>(items: Iterable<Item>): Generator<{ item: Item; bytes: number }, undefined> {
   let bytes = 1;
   for (const item of items) {
     bytes += jsonBytes(item) + 1;
-    if (bytes > maxBytes) break;
-    measured.push({ item, bytes });
+    yield { item, bytes };
   }
-  return measured;
 }
 
 /** The longest start of a list whose JSON takes at most `maxBytes`. */
-export function fitItems<Item>(items: readonly Item[], maxBytes: number): Item[] {
-  return measure(items, maxBytes).map(({ item }) => item);
+export function fitItems<Item>(items: Iterable<Item>, maxBytes: number): Item[] {
+  const fitting = [];
+  for (const { item, bytes } of measured(items)) {
+    if (bytes > maxBytes) break;
+    fitting.push(item);
+  }
+  return fitting;
 }
 
 /** How many items each list has lost from its end, by the list's name. */
@@ -57,23 +61,36 @@ export type Omitted = Record<string, number>;
 
 type Arrays<Lists> = { [Name in keyof Lists]: Lists[Name] extends Iterable<infer Item> ? Item[] : never };
 
-/** Lists that share one answer. `omitted` is set only if they do not all fit. */
-export function fitLists<Lists extends Record<string, LazyList<unknown>>>(
+/** Lists that share one answer, as in `shareOut`. `omitted` is set only if they do not all fit. */
+export async function fitLists<Lists extends Record<string, LazyList<unknown>>>(
+  pace: Pace,
   maxBytes: number,
   lists: Lists,
-): Arrays<Lists> & { omitted?: Omitted } {
-  // As `shareOut` does, but the lists can be long, so each item is measured once.
-  const bySize = Object.entries(lists)
-    .map(([name, items]) => ({ name, total: items.length, measured: measure(items, maxBytes) }))
-    .sort((a, b) => (a.measured.at(-1)?.bytes ?? 0) - (b.measured.at(-1)?.bytes ?? 0));
-  const kept: Record<string, unknown> = { ...lists };
-  const omitted: Omitted = {};
-  let leftBytes = maxBytes;
-  for (const [index, { name, total, measured }] of bySize.entries()) {
-    const fitting = measured.filter(({ bytes }) => bytes <= leftBytes / (bySize.length - index));
-    leftBytes -= fitting.at(-1)?.bytes ?? 0;
-    kept[name] = fitting.map(({ item }) => item);
-    if (fitting.length < total) omitted[name] = total - fitting.length;
+): Promise<Arrays<Lists> & { omitted?: Omitted }> {
+  const growing = Object.entries(lists).map(([name, items]) => {
+    const rest = measured(items);
+    return { name, total: items.length, kept: [] as unknown[], bytes: 0, next: rest.next().value, rest };
+  });
+  const bytesWithNext = ({ next }: (typeof growing)[number]): number =>
+    next?.bytes ?? Number.POSITIVE_INFINITY;
+  // The list that stays smallest grows first, so hardly an item is made that is then left out.
+  for (let [leftBytes, count] = [maxBytes, 1]; ; count++) {
+    const list = growing.reduce((a, b) => (bytesWithNext(b) < bytesWithNext(a) ? b : a));
+    const { next } = list;
+    if (!next) break;
+    const fits = next.bytes - list.bytes <= leftBytes;
+    list.next = fits ? list.rest.next().value : undefined;
+    if (!fits) continue;
+    list.kept.push(next.item);
+    leftBytes -= next.bytes - list.bytes;
+    list.bytes = next.bytes;
+    if (count % ITEMS_PER_STEP === 0) await pace.pause();
   }
-  return { ...(kept as Arrays<Lists>), ...(Object.keys(omitted).length > 0 && { omitted }) };
+  const omitted = growing.flatMap(({ name, total, kept }) =>
+    kept.length < total ? [[name, total - kept.length]] : [],
+  );
+  return {
+    ...(Object.fromEntries(growing.map(({ name, kept }) => [name, kept])) as Arrays<Lists>),
+    ...(omitted.length > 0 && { omitted: Object.fromEntries(omitted) }),
+  };
 }

@@ -49,10 +49,11 @@ function cutList(list: unknown[], maxBytes: number, path: string): Cut {
   return { taken: [first.taken], rest: rest.length > 0 ? rest : undefined, path: first.path ?? path };
 }
 
+const isShort = ([, value]: Field): boolean => jsonBytes(value) <= MAX_REPEATED_BYTES;
+
 function cutObject(object: JsonObject & { [REPEATED]?: Field[] }, maxBytes: number, path: string): Cut {
-  const fields = Object.entries(object);
-  const short = fields.filter(([, value]) => jsonBytes(value) <= MAX_REPEATED_BYTES);
-  const repeated = object[REPEATED] ?? fitItems(short, maxBytes / 4);
+  const fields = Object.entries(object).filter(([, value]) => value !== undefined);
+  const repeated = object[REPEATED] ?? fitItems(fields.filter(isShort), maxBytes / 4);
   const others = fields.filter(([name]) => !repeated.some(([known]) => known === name));
   const taken = [...repeated];
   const cutBefore = (rest: Field[], at: string | undefined): Cut => ({
@@ -83,7 +84,7 @@ function cut(value: unknown, maxBytes: number, path: string): Cut {
 
 export function splitJson(object: object, maxBytes: number): Part[] {
   const parts: Part[] = [];
-  for (let left: unknown = JSON.parse(JSON.stringify(object)); left !== undefined; ) {
+  for (let left: unknown = object; left !== undefined; ) {
     const { taken, rest, path } = cut(left, maxBytes, '');
     parts.push({ value: taken as JsonObject, breaksOffIn: path });
     left = rest;

@@ -9,11 +9,11 @@ import type { Transaction } from '../../kernel/transactions/transaction.ts';
 import { type Rows, rows } from '../../platform/rows.ts';
 import type { Key } from '../../platform/store.ts';
 import { notify } from '../notify/notify.ts';
-import { readBoard } from './board.ts';
-import { digestOf, hasNews } from './digest.ts';
+import { hasNews, readDigest } from './digest.ts';
 import { HUMAN } from './directive.ts';
 import { sendDigest } from './job-kinds.ts';
 import { findMember } from './notices.ts';
+import { paced } from './pace.ts';
 import { visibleTo } from './privacy.ts';
 import { digestText } from './text.ts';
 
@@ -74,12 +74,14 @@ export const digestSending: JobHandler = handleJob(sendDigest, async ({ hub, par
     if (!planned?.isOwed || !member || !found) return;
     tx.put(key, { ...planned, isOwed: undefined });
     const human = (await personOf(tx, member))?.name ?? HUMAN;
-    const digest = digestOf(
-      await readBoard(hub, team, visibleTo(found, member)),
+    const reading = {
+      team,
+      maySee: visibleTo(found, member),
       human,
-      found.timeZone,
-      MAX_SENT_BYTES,
-    );
+      timeZone: found.timeZone,
+      maxBytes: MAX_SENT_BYTES,
+    };
+    const digest = await paced({ hub, team: found, member }, (pace) => readDigest(hub, pace, reading));
     if (hasNews(digest))
       await notify(tx, { member, type: 'digest', data: { digest }, text: digestText(digest) });
   });

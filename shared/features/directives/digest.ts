@@ -1,9 +1,10 @@
 import { HOUR_MS } from '../../platform/clock.ts';
+import type { Hub } from '../../platform/hub.ts';
 import { fitLists, type Omitted } from '../../platform/json-budget.ts';
-import { type Board, blockersOf } from './board.ts';
+import type { Pace } from '../../platform/long-work.ts';
+import { type Board, type BoardReading, blockersOf, type Roster, readBoard } from './board.ts';
 import {
   BACKLOG,
-  type Directive,
   EVERYONE,
   isBroadcast,
   isDue,
@@ -13,6 +14,7 @@ import {
 } from './directive.ts';
 import { engineTime } from './engine-time.ts';
 import { type PresenceState, stateOf } from './presence.ts';
+import type { Outline } from './rows.ts';
 import type { DirectiveView } from './schema.ts';
 import { type DirectiveState, isWaitingFor, viewsOf } from './state.ts';
 import { isSoon, UPCOMING_MS } from './text.ts';
@@ -38,14 +40,14 @@ export interface Digest {
   omitted?: Omitted;
 }
 
-function agentLines({ open, presence, nowMs }: Board): AgentLine[] {
+function agentLines({ outlines, presence, nowMs }: Board): AgentLine[] {
   const counts = new Map([...presence.keys()].map((name): [string, Record<string, number>] => [name, {}]));
-  for (const { directive } of open) {
-    const { owner, assignee, status } = directive;
+  for (const { owner, assignee, status } of outlines) {
     for (const name of new Set([owner, assignee])) {
       if (name === undefined || name === EVERYONE) continue;
       const count = counts.get(name) ?? {};
-      counts.set(name, { ...count, [status]: (count[status] ?? 0) + 1 });
+      count[status] = (count[status] ?? 0) + 1;
+      counts.set(name, count);
     }
   }
   return [...counts.keys()].sort().map((agent) => {
@@ -65,18 +67,29 @@ export function isUnackedByAgent(state: DirectiveState, { members, nowMs }: Boar
 }
 
 /** A question that was put to another of the team's people is not this one's. */
-export function waitsOnHuman(directive: Directive, board: Board, human: string): boolean {
+export function waitsOnHuman(directive: Outline, roster: Roster, human: string): boolean {
   const { assignee, tags } = directive;
-  if (assignee === human || blockersOf(directive, board).includes(human)) return true;
-  return tags.includes(NEEDS_HUMAN_TAG) && board.members.get(assignee)?.kind !== 'person';
+  if (assignee === human || blockersOf(directive, roster).includes(human)) return true;
+  return tags.includes(NEEDS_HUMAN_TAG) && roster.members.get(assignee)?.kind !== 'person';
 }
 
-export function digestOf(
-  board: Board,
-  human: string,
-  timeZone: string | undefined,
-  maxBytes: number,
-): Digest {
+interface DigestReading extends Pick<BoardReading, 'team' | 'maySee'> {
+  human: string;
+  timeZone: string | undefined;
+  maxBytes: number;
+}
+
+export async function readDigest(
+  hub: Hub,
+  pace: Pace,
+  { human, timeZone = 'UTC', maxBytes, ...reading }: DigestReading,
+): Promise<Digest> {
+  const concerns = (outline: Outline, roster: Roster): boolean =>
+    waitsOnHuman(outline, roster, human) ||
+    isUrgent(outline) ||
+    visibleAtMs(outline) > roster.nowMs ||
+    outline.status === 'active';
+  const board = await readBoard(hub, pace, { ...reading, concerns });
   const { nowMs } = board;
   const due = board.open.filter(({ directive }) => isDue(directive, nowMs));
   const toCome = board.open
@@ -96,7 +109,7 @@ export function digestOf(
       ),
     ),
   };
-  return { at: engineTime(nowMs), human, time_zone: timeZone ?? 'UTC', ...fitLists(maxBytes, lists) };
+  return { at: engineTime(nowMs), human, time_zone: timeZone, ...(await fitLists(pace, maxBytes, lists)) };
 }
 
 /** Neither who is present nor what is still far off is a reason to wake anybody. */

@@ -140,7 +140,8 @@ export const recurs = (directive: Directive): boolean =>
   directive.repeat !== undefined && !isClosed(directive);
 export const sendersOf = ({ owner, alsoFrom = [] }: Pick<Directive, 'owner' | 'alsoFrom'>): string[] =>
   owner ? [owner, ...alsoFrom] : alsoFrom;
-export const isUrgent = ({ priority }: Directive): boolean => priority === 'P0' || priority === 'P1';
+export const isUrgent = ({ priority }: Pick<Directive, 'priority'>): boolean =>
+  priority === 'P0' || priority === 'P1';
 export const intentTag = (principal: string): string => `intent:${principal}`;
 export const isIntent = ({ tags }: Pick<Directive, 'tags'>): boolean =>
   tags.some((tag) => tag.startsWith('intent:'));
@@ -149,8 +150,10 @@ export const mayBecome = (from: Status, to: Status): boolean =>
 export const hasAcked = (acks: readonly Ack[], name: string): boolean =>
   acks.some(({ agent }) => agent === name);
 
-export const visibleAtMs = ({ notBeforeMs = 0, snoozedUntilMs = 0 }: Directive): number =>
-  Math.max(0, notBeforeMs, snoozedUntilMs);
+export const visibleAtMs = ({
+  notBeforeMs = 0,
+  snoozedUntilMs = 0,
+}: Pick<Directive, 'notBeforeMs' | 'snoozedUntilMs'>): number => Math.max(0, notBeforeMs, snoozedUntilMs);
 
 export const isDue = (directive: Directive, nowMs: number): boolean =>
   !directive.waitsFor && visibleAtMs(directive) <= nowMs;
@@ -192,4 +195,8 @@ const LAST_MS = 999_999_999_999_999;
 export const orderKey = ({ priority, updatedAtMs, slug }: Ordered): string =>
   `${priority}/${String(LAST_MS - Math.max(0, updatedAtMs)).padStart(15, '0')}/${slug}`;
 
-export const inOrder = (a: Ordered, b: Ordered): number => (orderKey(a) < orderKey(b) ? -1 : 1);
+/** The order of `orderKey`, without the cost of making keys. */
+export function inOrder(a: Ordered, b: Ordered): number {
+  if (a.priority !== b.priority) return a.priority < b.priority ? -1 : 1;
+  return Math.max(0, b.updatedAtMs) - Math.max(0, a.updatedAtMs) || (a.slug < b.slug ? -1 : 1);
+}

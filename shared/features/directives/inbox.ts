@@ -3,10 +3,12 @@
 import type { Member } from '../../kernel/identity/member.ts';
 import type { TeamCall } from '../../kernel/operations/operation.ts';
 import { transact } from '../../kernel/transactions/transact.ts';
+import { chunksOf } from '../../platform/chunks.ts';
 import type { Hub } from '../../platform/hub.ts';
 import { messageOf } from '../../platform/log.ts';
-import { readRows, readValues, sortable } from '../../platform/rows.ts';
-import type { Key, Row } from '../../platform/store.ts';
+import { ITEMS_PER_STEP, type Pace } from '../../platform/long-work.ts';
+import { readValues, scanPages, sortable } from '../../platform/rows.ts';
+import type { Key, Partition, Range, Row } from '../../platform/store.ts';
 import { MAX_WRITES } from '../../platform/store-limits.ts';
 import { EVERYONE, inOrder } from './directive.ts';
 import { renewClaims } from './presence.ts';
@@ -46,22 +48,42 @@ async function markSome(
 /** An inbox must be readable while the store takes no writes, so a mark that fails waits for the next read. */
 async function markRead(
   { hub, member: caller }: TeamCall,
+  pace: Pace,
   member: Member,
   pointers: readonly Row<InboxPointer>[],
 ): Promise<void> {
   const { team, name, id } = member;
   const unread = pointers.filter(({ value }) => !value.isRead);
-  const commits: Promise<void>[] = [];
-  while (unread.length > 0) commits.push(markSome(hub, team, name, unread.splice(0, MARKS_PER_COMMIT)));
+  const markAll = (some: readonly Row<InboxPointer>[]): Promise<unknown[]> =>
+    Promise.all(chunksOf(some, MARKS_PER_COMMIT).map((chunk) => markSome(hub, team, name, chunk)));
+  const commits: Promise<unknown>[] = [pace.inSteps(unread, markAll)];
   if (caller?.id === id) commits.push(transact(hub, (tx) => renewClaims(tx, member)));
   await Promise.all(commits).catch((error) =>
     hub.log('warn', 'A read was not recorded', { cause: messageOf(error) }),
   );
 }
 
+/** The first page is short, so that a long inbox holds little memory while it waits for its turn. */
+async function readPointers(
+  hub: Hub,
+  pace: Pace,
+  inbox: Partition<InboxPointer>,
+  range: Range,
+): Promise<Row<InboxPointer>[]> {
+  const { rows, next } = await hub.store.query(inbox, { ...range, limit: ITEMS_PER_STEP });
+  if (next === undefined) return rows;
+  await pace.pause();
+  for await (const page of scanPages(hub.store, inbox, { ...range, after: next })) {
+    rows.push(...page);
+    await pace.pause();
+  }
+  return rows;
+}
+
 /** What waits for a member, most urgent first, in two round trips. */
 export async function readWaiting(
   call: TeamCall,
+  pace: Pace,
   member: Member,
   reading: Reading,
 ): Promise<DirectiveState[]> {
@@ -70,21 +92,19 @@ export async function readWaiting(
   const nowMs = hub.clock.nowMs();
   const due = { to: sortable(nowMs + 1) };
   const [own, shared] = await Promise.all([
-    readRows(hub.store, pointersOf(team.name, name), due),
+    readPointers(hub, pace, pointersOf(team.name, name), due),
     readValues(hub.store, pointersOf(team.name, EVERYONE), due),
   ]);
   const isNewcomer = own[0]?.value.slug === NEWCOMER.slug;
   const pointed = own.slice(isNewcomer ? 1 : 0);
   const broadcasts = isNewcomer ? await readValues(hub.store, openBroadcasts(team.name)) : [];
   const pointers = [...pointed.map(({ value }) => value), ...shared, ...broadcasts];
+  const maySee = visibleTo(team, caller, member);
   const [states] = await Promise.all([
-    readStates(
-      hub,
-      team.name,
-      [...new Map(pointers.map((pointer) => [pointer.slug, pointer])).values()],
-      visibleTo(team, caller, member),
+    pace.inSteps([...new Map(pointers.map((pointer) => [pointer.slug, pointer])).values()], (some) =>
+      readStates(hub, team.name, some, maySee),
     ),
-    reading.marksRead ? markRead(call, member, pointed) : undefined,
+    reading.marksRead ? markRead(call, pace, member, pointed) : undefined,
   ]);
   return states
     .filter((state) => isInInbox(state, name, nowMs))

@@ -1,9 +1,10 @@
 // The directives on the list of what needs a member: its inbox, answers and begun work, and for a person what is stuck or dropped.
 
 import type { Reaction, TeamCall } from '../../kernel/operations/operation.ts';
+import type { Pace } from '../../platform/long-work.ts';
 import { readValues } from '../../platform/rows.ts';
 import { type Action, addNeeds, type NeedsQuery, type OpenItem, type OpenItems } from '../needs/needs.ts';
-import { type Board, readBoard, withoutPrefix } from './board.ts';
+import { type Board, type Roster, readBoard, withoutPrefix } from './board.ts';
 import { readTallying } from './completion.ts';
 import { isUnackedByAgent, waitsOnHuman } from './digest.ts';
 import {
@@ -15,14 +16,16 @@ import {
   isDue,
   isIntent,
   isOpen,
+  isUrgent,
   sendersOf,
 } from './directive.ts';
 import { readWaiting } from './inbox.ts';
 import { messageAbout, whileInInbox } from './notices.ts';
+import { paced } from './pace.ts';
 import { isShared, visibleTo } from './privacy.ts';
-import { pointerKey } from './rows.ts';
+import { type Outline, pointerKey } from './rows.ts';
 import { type DirectiveState, isWaitingFor, readStates, shownFromMs, viewOfState } from './state.ts';
-import { DEFAULT_WINDOWS, threadsOf } from './threads.ts';
+import { DEFAULT_WINDOWS, type Dropped, droppedBy, possibleMode } from './threads.ts';
 import { localTimeOrNull } from './view.ts';
 import { messageFor } from './work/answer-sending.ts';
 import { readAnswersByTime, readableBy } from './work/answers.ts';
@@ -98,7 +101,7 @@ function ownItemOf(
 
 async function inbox(call: TeamCall, { member, marksRead, limit }: NeedsQuery): Promise<OpenItems> {
   if (!member) return { items: [] };
-  const all = await readWaiting(call, member, { marksRead });
+  const all = await paced(call, (pace) => readWaiting(call, pace, member, { marksRead }));
   const fromMsOf = ({ directive, ackRows }: DirectiveState): number =>
     shownFromMs(
       directive,
@@ -179,56 +182,81 @@ async function inProgress(call: TeamCall, { member }: NeedsQuery): Promise<OpenI
   return { items };
 }
 
-/** Three kinds come from one read of the board. */
-const boards = new WeakMap<NeedsQuery, Promise<Board>>();
-
-const forPerson =
-  (read: (board: Board, person: string, query: NeedsQuery) => OpenItem[]) =>
-  async ({ hub, team }: TeamCall, query: NeedsQuery): Promise<OpenItems> => {
-    const { member } = query;
-    if (member?.kind === 'agent') return { items: [] };
-    const board = boards.get(query) ?? readBoard(hub, team.name, visibleTo(team, member));
-    boards.set(query, board);
-    return { items: read(await board, member?.name ?? HUMAN, query) };
-  };
-
-function blocked(board: Board, person: string): OpenItem[] {
-  return board.open
-    .filter(
-      (state) => waitsOnHuman(state.directive, board, person) && isWaitingFor(state, person, board.nowMs),
-    )
-    .filter(({ directive }) => directive.status === 'blocked' || directive.assignee !== person)
-    .map((state) => itemOf(state, 'Respond to it, hand it on, or acknowledge it.', 'Acknowledge'));
-}
+const isStuckOn = (outline: Outline, roster: Roster, person: string): boolean =>
+  waitsOnHuman(outline, roster, person) && (outline.status === 'blocked' || outline.assignee !== person);
 
 /** What is blocked on the person is left to the other kinds, and what they have acked since is not put to them again. */
-function dropped(board: Board, person: string): OpenItem[] {
-  const states = new Map(board.open.map((state) => [state.directive.slug, state]));
-  return threadsOf(board, person, DEFAULT_WINDOWS).flatMap(({ id, mode, window }) => {
-    const state = states.get(id);
-    if (!state || window === null) return [];
-    if (state.acks.some(({ agent, atMs }) => agent === person && atMs >= Date.parse(window))) return [];
-    const item = itemOf(state, 'Take it up, respond to it, or cancel it.', 'Cancel');
-    return { ...item, sinceMs: Date.parse(window), details: { ...item.details, mode } };
-  });
+const isStillDropped = ({ state, window }: Dropped, person: string): boolean =>
+  window !== null && !state.acks.some(({ agent, atMs }) => agent === person && atMs >= Date.parse(window));
+
+function droppedItemOf({ state, mode, window }: Dropped): OpenItem {
+  const item = itemOf(state, 'Take it up, respond to it, or cancel it.', 'Cancel');
+  return { ...item, sinceMs: Date.parse(window as string), details: { ...item.details, mode } };
 }
 
 /** Those to or from the person's own agents, once the first wake-up has gone unanswered. */
-function unacked(board: Board, person: string, { covered }: NeedsQuery): OpenItem[] {
+function unacked(board: Board, person: string, { covered }: NeedsQuery): DirectiveState[] {
+  const names = new Set(covered.map(({ name }) => name));
   const isTheirs = (directive: Directive): boolean =>
-    covered.some(({ name }) => name === directive.assignee || sendersOf(directive).includes(name));
+    names.has(directive.assignee) || sendersOf(directive).some((name) => names.has(name));
   return board.open
+    .filter((state) => isUnackedByAgent(state, board) && !waitsOnHuman(state.directive, board, person))
     .filter(({ directive }) => directive.wake?.earlier !== 1 && (isTheirs(directive) || !directive.owner))
-    .filter((state) => !waitsOnHuman(state.directive, board, person) && isUnackedByAgent(state, board))
-    .filter((state) => isWaitingFor(state, person, board.nowMs))
-    .map((state) => itemOf(state, "Its assignee's ack, or yours.", 'Acknowledge'));
+    .filter((state) => isWaitingFor(state, person, board.nowMs));
 }
+
+type PersonsItems = Record<'blocked' | 'dropped' | 'unacked', OpenItems>;
+
+async function readPersonsItems(
+  { hub, team }: TeamCall,
+  pace: Pace,
+  query: NeedsQuery,
+): Promise<PersonsItems> {
+  const { member, limit } = query;
+  const person = member?.name ?? HUMAN;
+  const concerns = (outline: Outline, roster: Roster): boolean =>
+    isStuckOn(outline, roster, person) ||
+    [1, 3].includes(possibleMode(outline, roster, person) ?? 0) ||
+    isUrgent(outline);
+  const board = await readBoard(hub, pace, { team: team.name, maySee: visibleTo(team, member), concerns });
+  const blocked = board.open.filter(
+    (state) => isStuckOn(state.directive, board, person) && isWaitingFor(state, person, board.nowMs),
+  );
+  const dropped = await droppedBy(pace, { board, principal: person, ...DEFAULT_WINDOWS });
+  const first = <T>(all: T[], itemFor: (one: T) => OpenItem): OpenItems => ({
+    items: all.slice(0, limit).map(itemFor),
+    total: all.length,
+  });
+  return {
+    blocked: first(blocked, (state) =>
+      itemOf(state, 'Respond to it, hand it on, or acknowledge it.', 'Acknowledge'),
+    ),
+    dropped: first(
+      dropped.filter((one) => isStillDropped(one, person)),
+      droppedItemOf,
+    ),
+    unacked: first(unacked(board, person, query), (state) =>
+      itemOf(state, "Its assignee's ack, or yours.", 'Acknowledge'),
+    ),
+  };
+}
+
+/** Three kinds come from one read of the board. */
+const personsItems = new WeakMap<NeedsQuery, Promise<PersonsItems>>();
+
+const forPerson = (kind: keyof PersonsItems): Reaction =>
+  addNeeds(kind, async (call, query) => {
+    if (query.member?.kind === 'agent') return { items: [] };
+    const reading = personsItems.get(query) ?? paced(call, (pace) => readPersonsItems(call, pace, query));
+    personsItems.set(query, reading);
+    return (await reading)[kind];
+  });
 
 export const directiveNeeds: Reaction[] = [
   addNeeds('directive', inbox),
   addNeeds('answer', answers),
   addNeeds('in_progress', inProgress),
-  addNeeds('blocked', forPerson(blocked)),
-  addNeeds('dropped', forPerson(dropped)),
-  addNeeds('unacked', forPerson(unacked)),
+  forPerson('blocked'),
+  forPerson('dropped'),
+  forPerson('unacked'),
 ];

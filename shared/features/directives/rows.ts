@@ -9,8 +9,8 @@ import type { Directive } from './directive.ts';
 export type StoredDirective = Omit<Directive, 'privateTo'> & Partial<Pick<Directive, 'privateTo'>>;
 
 /** Enough of a directive to filter and sort a list without reading it. */
-export type Entry = Pick<
-  StoredDirective,
+export type Outline = Pick<
+  Directive,
   | 'slug'
   | 'privateTo'
   | 'status'
@@ -21,7 +21,15 @@ export type Entry = Pick<
   | 'updatedAtMs'
   | 'blockedOn'
   | 'blockedOnPerson'
+  | 'tags'
+  | 'notBeforeMs'
+  | 'snoozedUntilMs'
 >;
+
+/** An outline as it is stored. One of the first release has no privacy, tags or times to come. */
+export type Entry = Omit<Outline, 'privateTo' | 'tags'> & Partial<Outline>;
+
+export const isWhole = (entry: Entry): entry is Outline => entry.tags !== undefined;
 
 /** A directive's place in one inbox. It only points: the directive and its ack rows are the truth. */
 export interface InboxPointer extends Pick<Directive, 'slug' | 'assignee'> {

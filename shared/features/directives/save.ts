@@ -22,6 +22,7 @@ import {
   finishedEntries,
   finishedEntriesFor,
   type InboxPointer,
+  type Outline,
   openBroadcasts,
   openEntries,
   pointerKey,
@@ -38,8 +39,8 @@ export const assigneePointerKey = (directive: Directive): Key<InboxPointer> =>
 function indexRowsOf(directive: Directive | undefined): Map<string, IndexRow> {
   if (!directive) return new Map();
   const { team, slug, status, priority, assignee, owner, alsoFrom, updatedAtMs, privateTo } = directive;
-  const blockers = { blockedOn: directive.blockedOn, blockedOnPerson: directive.blockedOnPerson };
-  const entry: Entry = {
+  const { blockedOn, blockedOnPerson, tags, notBeforeMs, snoozedUntilMs } = directive;
+  const entry: Outline = {
     slug,
     status,
     priority,
@@ -47,8 +48,12 @@ function indexRowsOf(directive: Directive | undefined): Map<string, IndexRow> {
     owner,
     alsoFrom,
     updatedAtMs,
-    ...blockers,
+    blockedOn,
+    blockedOnPerson,
     privateTo,
+    tags,
+    notBeforeMs,
+    snoozedUntilMs,
   };
   const keys = isOpen(directive)
     ? [openEntries(team).at(orderKey(entry)), ...(isBroadcast(entry) ? [openBroadcasts(team).at(slug)] : [])]

@@ -1,7 +1,8 @@
 // Finds the work that a person has dropped, by coord-engine's three modes.
 
 import { DAY_MS, HOUR_MS } from '../../platform/clock.ts';
-import { type Board, blockersOf } from './board.ts';
+import type { Pace } from '../../platform/long-work.ts';
+import { type Board, blockersOf, type Roster } from './board.ts';
 import {
   BACKLOG,
   type Directive,
@@ -15,6 +16,7 @@ import {
   sendersOf,
 } from './directive.ts';
 import { engineTime } from './engine-time.ts';
+import type { Outline } from './rows.ts';
 import type { DirectiveState } from './state.ts';
 
 export interface Windows {
@@ -35,6 +37,8 @@ export interface Thread {
 
 type Verdict = Pick<Thread, 'mode' | 'window' | 'evidence'> & { sinceMs: number };
 
+export type Dropped = Verdict & { state: DirectiveState };
+
 interface Inquiry extends Windows {
   board: Board;
   principal: string;
@@ -51,30 +55,39 @@ function neverStarted(intent: Directive, { board, intentGraceHours }: Inquiry): 
   return { mode: 3, sinceMs, window, evidence: `intent past ${which}; not followed up` };
 }
 
-function blockSignal(directive: Directive, { board, principal }: Inquiry): string | undefined {
+function blockSignal(directive: Outline, roster: Roster, principal: string): string | undefined {
   const { assignee, owner, tags } = directive;
   if (assignee === principal) return `assignee: ${principal}`;
   if (tags.includes(`blocked-on:${principal}`)) return `tag: blocked-on:${principal}`;
-  if (blockersOf(directive, board).includes(principal)) return `blocked_on: ${principal}`;
+  if (blockersOf(directive, roster).includes(principal)) return `blocked_on: ${principal}`;
   return owner === principal && tags.includes(NEEDS_HUMAN_TAG) ? NEEDS_HUMAN_TAG : undefined;
+}
+
+/** The one mode in which a principal could have dropped it, if any. */
+export function possibleMode(
+  directive: Outline,
+  roster: Roster,
+  principal: string,
+): Thread['mode'] | undefined {
+  const { assignee, tags } = directive;
+  if (assignee === BACKLOG) return undefined;
+  if (tags.includes(intentTag(principal)) || (isIntent(directive) && assignee === principal)) return 3;
+  if (blockSignal(directive, roster, principal)) return 2;
+  // Another person's intent is theirs to drop, whoever wrote it down.
+  return sendersOf(directive).includes(principal) && !isIntent(directive) ? 1 : undefined;
 }
 
 function judge({ directive, acks }: DirectiveState, inquiry: Inquiry): Verdict | undefined {
   const { board, principal, silenceDays } = inquiry;
-  if (directive.assignee === BACKLOG || !isDue(directive, board.nowMs)) return undefined;
-  const signal = blockSignal(directive, inquiry);
-  if (
-    directive.tags.includes(intentTag(principal)) ||
-    (isIntent(directive) && directive.assignee === principal)
-  )
-    return neverStarted(directive, inquiry);
-  // Another person's intent is theirs to drop, whoever wrote it down.
-  if (!signal && (!sendersOf(directive).includes(principal) || isIntent(directive))) return undefined;
+  const mode = possibleMode(directive, board, principal);
+  if (!mode || !isDue(directive, board.nowMs)) return undefined;
+  if (mode === 3) return neverStarted(directive, inquiry);
   const ack = acks.find(({ agent }) => agent === principal);
   const sinceMs = ack?.atMs ?? directive.updatedAtMs;
   const days = (board.nowMs - sinceMs) / DAY_MS;
   const silence = `silent ${days.toFixed(1)}d`;
-  if (signal) {
+  if (mode === 2) {
+    const signal = blockSignal(directive, board, principal);
     const also = days >= silenceDays ? `; also ${silence} (exceeds ${silenceDays.toFixed(1)}d window)` : '';
     return { mode: 2, sinceMs, window: null, evidence: `blocked on ${principal} (${signal})${also}` };
   }
@@ -89,19 +102,21 @@ function judge({ directive, acks }: DirectiveState, inquiry: Inquiry): Verdict |
 }
 
 /** The work that a principal has dropped, by mode and then oldest first. */
-export function threadsOf(board: Board, principal: string, windows: Windows): Thread[] {
-  return board.open
-    .flatMap((state) => {
-      const verdict = judge(state, { board, principal, ...windows });
-      return verdict ? [{ ...verdict, directive: state.directive }] : [];
-    })
-    .sort((a, b) => a.mode - b.mode || a.sinceMs - b.sinceMs)
-    .map(({ mode, directive, sinceMs, window, evidence }) => ({
-      mode,
-      id: directive.slug,
-      title: directive.title,
-      age: Number(((board.nowMs - sinceMs) / DAY_MS).toFixed(2)),
-      window,
-      evidence,
-    }));
+export async function droppedBy(pace: Pace, inquiry: Inquiry): Promise<Dropped[]> {
+  const dropped = await pace.inSteps(inquiry.board.open, (some) =>
+    some.flatMap((state) => {
+      const verdict = judge(state, inquiry);
+      return verdict ? [{ state, ...verdict }] : [];
+    }),
+  );
+  return dropped.sort((a, b) => a.mode - b.mode || a.sinceMs - b.sinceMs);
 }
+
+export const threadOf = ({ mode, state, sinceMs, window, evidence }: Dropped, nowMs: number): Thread => ({
+  mode,
+  id: state.directive.slug,
+  title: state.directive.title,
+  age: Number(((nowMs - sinceMs) / DAY_MS).toFixed(2)),
+  window,
+  evidence,
+});

@@ -24,6 +24,7 @@ import {
   scheduleDigest,
 } from './digest-schedule.ts';
 import { awaitsAck, type Directive, isIntent, LOCAL_TIMES, visibleAtMs } from './directive.ts';
+import { paced } from './pace.ts';
 import { visibleTo } from './privacy.ts';
 import { replanDirectives } from './replan.ts';
 import { inRow } from './text.ts';
@@ -130,18 +131,26 @@ export const timeSubscribers: Subscriber[] = [
   subscribe(clockSetBack, 'digests', (job) => replanDigests(job, ({ schedule }) => schedule)),
 ];
 
+function inWords({ assignee, title, repeat, notBeforeMs }: Directive): string {
+  const what = `${assignee}'s ${notBeforeMs === undefined ? 'deadline for' : 'reminder'} "${inRow(title, 60)}"`;
+  return what + (repeat ? `, ${repeat.schedule.text}` : '');
+}
+
 export const zoneFollowers = reactTo(listZoneFollowers, async ({ hub, member }, { team, timeZone }) => {
-  const [{ open, nowMs }, digests] = await Promise.all([
-    readBoard(hub, team.name, visibleTo(team, member)),
+  const [moving, digests] = await Promise.all([
+    paced({ hub, team, member }, async (pace) => {
+      const { open, nowMs } = await readBoard(hub, pace, {
+        team: team.name,
+        maySee: visibleTo(team, member),
+      });
+      return pace.inSteps(open, (some) =>
+        some.flatMap(({ directive }) =>
+          movedToZone(directive, nowMs, timeZone) === directive ? [] : inWords(directive),
+        ),
+      );
+    }),
     readValues(hub.store, digestSchedules(team.name)),
   ]);
-  const moving = open.flatMap(({ directive }) => {
-    const { assignee, title, repeat, notBeforeMs } = directive;
-    const what = `${assignee}'s ${notBeforeMs === undefined ? 'deadline for' : 'reminder'} "${inRow(title, 60)}"`;
-    return movedToZone(directive, nowMs, timeZone) === directive
-      ? []
-      : what + (repeat ? `, ${repeat.schedule.text}` : '');
-  });
   return [
     ...moving.slice(0, MAX_NAMED),
     ...(moving.length > MAX_NAMED ? [`${moving.length - MAX_NAMED} more reminders and deadlines`] : []),

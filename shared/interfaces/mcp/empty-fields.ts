@@ -4,15 +4,18 @@ import { isObject, type JsonObject } from '../../platform/json.ts';
 const ALWAYS_KEPT = ['items', 'text'];
 
 const isEmpty = (value: unknown): boolean =>
-  (value ?? '') === '' || (typeof value === 'object' && Object.keys(value as object).length === 0);
+  (value ?? '') === '' ||
+  (typeof value === 'object' && (Array.isArray(value) ? value : Object.keys(value as object)).length === 0);
 
 function pruned(value: unknown): unknown {
   if (Array.isArray(value)) return value.map(pruned);
   if (!isObject(value)) return value;
-  const fields = Object.entries(value).map(([name, field]) => [name, pruned(field)] as const);
-  return Object.fromEntries(
-    fields.filter(([name, field]) => !isEmpty(field) || (field !== null && ALWAYS_KEPT.includes(name))),
-  );
+  const kept: JsonObject = {};
+  for (const name of Object.keys(value)) {
+    const field = pruned(value[name]);
+    if (!isEmpty(field) || (field !== null && ALWAYS_KEPT.includes(name))) kept[name] = field;
+  }
+  return kept;
 }
 
 /** A model pays for every word. A result that would then say nothing, such as `{directive: null}`, stays as it is. */

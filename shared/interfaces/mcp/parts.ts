@@ -65,7 +65,10 @@ async function keep(hub: Hub, rowId: string, all: JsonObject[]): Promise<void> {
 export async function firstPartOf(hub: Hub, caller: Caller, result: JsonObject): Promise<JsonObject> {
   if (jsonBytes(result) <= MAX_RESULT_BYTES) return result;
   const resultId = hub.random.hex(8);
+  const party = { group: 'long results', id: caller.identity?.keyHash ?? '' };
+  await hub.giveWay?.(party);
   const parts = partsOf(result, resultId);
+  await hub.giveWay?.(party);
   // The operation has happened, so this must not turn its result into a failure. read_more then says what to do.
   await keep(hub, rowIdOf(caller, resultId), parts).catch((error) =>
     hub.log('warn', 'A long result was not kept', { cause: messageOf(error) }),

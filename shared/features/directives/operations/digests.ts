@@ -6,8 +6,7 @@ import { defineOperation, type TeamCall } from '../../../kernel/operations/opera
 import { parseSchedule } from '../../../kernel/time/schedule.ts';
 import { localTime } from '../../../kernel/time/zone.ts';
 import { readValues } from '../../../platform/rows.ts';
-import { readBoard } from '../board.ts';
-import { digestOf } from '../digest.ts';
+import { readDigest } from '../digest.ts';
 import {
   type DigestSchedule,
   digestSchedules,
@@ -17,6 +16,7 @@ import {
 import { HUMAN } from '../directive.ts';
 import { engineTime } from '../engine-time.ts';
 import { humanNamed, memberNamed } from '../names.ts';
+import { paced } from '../pace.ts';
 import { isShared, visibleTo } from '../privacy.ts';
 import * as fields from '../schema.ts';
 import { listBytes } from '../view.ts';
@@ -74,13 +74,15 @@ export const digest = defineOperation({
   async run(call, input) {
     const { hub, team, member } = call;
     const human = await humanNamed(call, input.human);
-    const board = await readBoard(
-      hub,
-      team.name,
-      input.shared_only ? isShared : visibleTo(team, member, human),
-      member,
+    return paced(call, (pace) =>
+      readDigest(hub, pace, {
+        team: team.name,
+        maySee: input.shared_only ? isShared : visibleTo(team, member, human),
+        human: human?.name ?? HUMAN,
+        timeZone: team.timeZone,
+        maxBytes: listBytes(hub),
+      }),
     );
-    return digestOf(board, human?.name ?? HUMAN, team.timeZone, listBytes(hub));
   },
 });
 

@@ -1,20 +1,21 @@
 import * as z from 'zod';
 import { listOf } from '../../../kernel/operations/lists.ts';
 import { defineOperation, type TeamCall } from '../../../kernel/operations/operation.ts';
-import { fitLists, type LazyList } from '../../../platform/json-budget.ts';
-import { together } from '../../../platform/together.ts';
-import { type Board, blockersOf, humanAwaited, readBoard } from '../board.ts';
+import { fitLists, type LazyList, mapLazily } from '../../../platform/json-budget.ts';
+import type { Pace } from '../../../platform/long-work.ts';
+import { type Board, blockersOf, humanAwaited, type Roster, readBoard } from '../board.ts';
 import { HUMAN, inOrder, isDue, type Status } from '../directive.ts';
 import { engineTime } from '../engine-time.ts';
 import { findAddressed, findEntries } from '../entries.ts';
 import { readWaiting } from '../inbox.ts';
 import { humanNamed, principalNamed, readerNamed } from '../names.ts';
+import { paced } from '../pace.ts';
 import { presenceView } from '../presence.ts';
 import { visibleTo } from '../privacy.ts';
-import { type Entry, finishedEntries } from '../rows.ts';
+import { type Entry, finishedEntries, type Outline } from '../rows.ts';
 import * as fields from '../schema.ts';
 import { type DirectiveState, isWaitingFor, readStates, viewOfState, viewsOf } from '../state.ts';
-import { DEFAULT_WINDOWS, threadsOf } from '../threads.ts';
+import { DEFAULT_WINDOWS, droppedBy, possibleMode, threadOf } from '../threads.ts';
 import { listBytes } from '../view.ts';
 import { presenceSchema } from './presence.ts';
 
@@ -31,21 +32,27 @@ const forReader = z.strictObject({
 interface Overview {
   agent: string;
   board: Board;
-  blocked_on_human: z.output<typeof blockedOnHuman>;
+  blocked_on_human: LazyList<z.output<typeof blockedOnHuman>[number]>;
   needs_me: LazyList<fields.DirectiveView>;
 }
 
-async function readOverview(call: TeamCall, input: z.output<typeof forReader>): Promise<Overview> {
+async function readOverview(
+  call: TeamCall,
+  pace: Pace,
+  input: z.output<typeof forReader>,
+  reads: 'all' | 'own',
+): Promise<Overview> {
   const { hub, team } = call;
   const reader = await readerNamed(call, input.agent);
   const agent = reader.name;
   const maySee = visibleTo(team, call.member, reader);
-  const [board, human] = await together([
-    readBoard(hub, team.name, maySee, call.member),
-    humanNamed({ ...call, member: reader }, input.human),
-  ]);
-  const matches = (item: Entry): boolean =>
-    item.assignee === agent || blockersOf(item, board).includes(agent);
+  const human = (await humanNamed({ ...call, member: reader }, input.human))?.name ?? HUMAN;
+  const isOwn = (item: Entry, roster: Roster): boolean =>
+    item.assignee === agent || blockersOf(item, roster).includes(agent);
+  const concerns = (outline: Outline, roster: Roster): boolean =>
+    reads === 'all' || isOwn(outline, roster) || humanAwaited(outline, roster, human) !== undefined;
+  const board = await readBoard(hub, pace, { team: team.name, maySee, concerns });
+  const matches = (item: Entry): boolean => isOwn(item, board);
   const search = { maySee, matches, limit: MAX_HISTORY, descending: true };
   const finished = input.all
     ? (await findEntries(hub, team.name, finishedEntries(team.name), search)).found
@@ -61,13 +68,21 @@ async function readOverview(call: TeamCall, input: z.output<typeof forReader>): 
   ]
     .filter((state) => matches(state.directive) && (input.all || isWaitingFor(state, agent, board.nowMs)))
     .sort((a, b) => inOrder(a.directive, b.directive));
-  const blocked = board.open.flatMap((state) => {
-    const user = humanAwaited(state.directive, board, human?.name ?? HUMAN);
-    return user === undefined || !isDue(state.directive, board.nowMs)
-      ? []
-      : [{ ...viewOfState(state), blocked_on_user: user }];
-  });
-  return { agent, board, blocked_on_human: blocked, needs_me: viewsOf(mine) };
+  const blocked = await pace.inSteps(board.open, (some) =>
+    some.flatMap((state) => {
+      const user = humanAwaited(state.directive, board, human);
+      return user === undefined || !isDue(state.directive, board.nowMs) ? [] : [{ state, user }];
+    }),
+  );
+  return {
+    agent,
+    board,
+    blocked_on_human: mapLazily(blocked, ({ state, user }) => ({
+      ...viewOfState(state),
+      blocked_on_user: user,
+    })),
+    needs_me: viewsOf(mine),
+  };
 }
 
 export const needsMe = defineOperation({
@@ -84,23 +99,26 @@ export const needsMe = defineOperation({
     items: views,
     omitted: fields.omittedField,
   }),
-  async run(call, input) {
-    const { agent, blocked_on_human, needs_me } = await readOverview(call, input);
-    return {
-      agent,
-      time_zone: call.team.timeZone ?? 'UTC',
-      ...fitLists(listBytes(call.hub), { blocked_on_human, items: needs_me }),
-    };
-  },
+  run: (call, input) =>
+    paced(call, async (pace) => {
+      const { agent, blocked_on_human, needs_me } = await readOverview(call, pace, input, 'own');
+      return {
+        agent,
+        time_zone: call.team.timeZone ?? 'UTC',
+        ...(await fitLists(pace, listBytes(call.hub), { blocked_on_human, items: needs_me })),
+      };
+    }),
 });
 
 async function inboxFor(
   call: TeamCall,
+  pace: Pace,
   { agent, all }: z.output<typeof forReader>,
 ): Promise<DirectiveState[]> {
   const { hub, team, role, member } = call;
   const reader = await readerNamed(call, agent);
-  if (!all) return readWaiting(call, reader, { marksRead: role === 'owner' || reader.id === member?.id });
+  if (!all)
+    return readWaiting(call, pace, reader, { marksRead: role === 'owner' || reader.id === member?.id });
   const maySee = visibleTo(team, member, reader);
   const { entries } = await findAddressed(hub, team.name, reader.name, { maySee, limit: MAX_HISTORY });
   return readStates(hub, team.name, entries, maySee);
@@ -125,38 +143,39 @@ export const briefing = defineOperation({
     needs_me: views,
     omitted: fields.omittedField,
   }),
-  async run(call, input) {
-    const overview = await readOverview(call, input);
-    // Afterwards, so that a call holds no inbox while it waits for its turn at the board.
-    const inbox = await inboxFor(call, input);
-    const { open, presence, nowMs } = overview.board;
-    const being = (status: Status): LazyList<fields.DirectiveView> =>
-      viewsOf(open.filter(({ directive }) => directive.status === status));
-    const {
-      presence: present,
-      active,
-      waiting,
-      blocked,
-      proposed,
-      ...lists
-    } = fitLists(listBytes(call.hub), {
-      presence: [...presence.values()].map((member) => presenceView(member, nowMs)),
-      active: being('active'),
-      waiting: being('waiting'),
-      blocked: being('blocked'),
-      proposed: being('proposed'),
-      blocked_on_human: overview.blocked_on_human,
-      inbox: viewsOf(inbox),
-      needs_me: overview.needs_me,
-    });
-    const heading = {
-      team: call.team.name,
-      agent: overview.agent,
-      at: engineTime(nowMs),
-      time_zone: call.team.timeZone ?? 'UTC',
-    };
-    return { ...heading, presence: present, board: { active, waiting, blocked, proposed }, ...lists };
-  },
+  run: (call, input) =>
+    paced(call, async (pace) => {
+      const overview = await readOverview(call, pace, input, 'all');
+      // Afterwards, so that a call holds no inbox while it waits for its turn at the board.
+      const inbox = await inboxFor(call, pace, input);
+      const { open, presence, nowMs } = overview.board;
+      const being = (status: Status): LazyList<fields.DirectiveView> =>
+        viewsOf(open.filter(({ directive }) => directive.status === status));
+      const {
+        presence: present,
+        active,
+        waiting,
+        blocked,
+        proposed,
+        ...lists
+      } = await fitLists(pace, listBytes(call.hub), {
+        presence: [...presence.values()].map((member) => presenceView(member, nowMs)),
+        active: being('active'),
+        waiting: being('waiting'),
+        blocked: being('blocked'),
+        proposed: being('proposed'),
+        blocked_on_human: overview.blocked_on_human,
+        inbox: viewsOf(inbox),
+        needs_me: overview.needs_me,
+      });
+      const heading = {
+        team: call.team.name,
+        agent: overview.agent,
+        at: engineTime(nowMs),
+        time_zone: call.team.timeZone ?? 'UTC',
+      };
+      return { ...heading, presence: present, board: { active, waiting, blocked, proposed }, ...lists };
+    }),
 });
 
 const windowField = z.number().min(0).max(1_000_000).optional();
@@ -188,16 +207,18 @@ export const threads = defineOperation({
   async run(call, input) {
     const principal = await principalNamed(call, input.for);
     const { name } = principal;
-    const board = await readBoard(
-      call.hub,
-      call.team.name,
-      visibleTo(call.team, call.member, principal),
-      call.member,
-    );
+    const maySee = visibleTo(call.team, call.member, principal);
+    const concerns = (outline: Outline, roster: Roster): boolean =>
+      possibleMode(outline, roster, name) !== undefined;
     const windows = {
       silenceDays: input.silence_days ?? DEFAULT_WINDOWS.silenceDays,
       intentGraceHours: input.intent_grace_hours ?? DEFAULT_WINDOWS.intentGraceHours,
     };
-    return { principal: name, ...fitLists(listBytes(call.hub), { items: threadsOf(board, name, windows) }) };
+    return paced(call, async (pace) => {
+      const board = await readBoard(call.hub, pace, { team: call.team.name, maySee, concerns });
+      const dropped = await droppedBy(pace, { board, principal: name, ...windows });
+      const items = mapLazily(dropped, (one) => threadOf(one, board.nowMs));
+      return { principal: name, ...(await fitLists(pace, listBytes(call.hub), { items })) };
+    });
   },
 });

@@ -8,7 +8,8 @@ import {
   toCursor,
 } from '../../../kernel/operations/lists.ts';
 import { defineOperation, type TeamCall } from '../../../kernel/operations/operation.ts';
-import { fitItems } from '../../../platform/json-budget.ts';
+import { fitLists } from '../../../platform/json-budget.ts';
+import type { Pace } from '../../../platform/long-work.ts';
 import { readTallying } from '../completion.ts';
 import { BACKLOG, isBroadcast, OPEN_STATUSES, orderKey, STATUSES, sendersOf } from '../directive.ts';
 import { engineTime } from '../engine-time.ts';
@@ -16,10 +17,11 @@ import { findAddressed, findEntries } from '../entries.ts';
 import { requireDirective } from '../find.ts';
 import { readWaiting } from '../inbox.ts';
 import { readerNamed } from '../names.ts';
+import { paced } from '../pace.ts';
 import { type MaySee, visibleTo } from '../privacy.ts';
 import { type Entry, finishedEntries, finishedEntriesFor, openEntries } from '../rows.ts';
 import * as fields from '../schema.ts';
-import { type DirectiveState, readState, readStates, viewOfState } from '../state.ts';
+import { type DirectiveState, readState, readStates, viewOfState, viewsOf } from '../state.ts';
 import { EVENT_TYPES, eventsOf } from '../timeline.ts';
 import { timingOf } from '../view.ts';
 
@@ -29,29 +31,38 @@ const MAX_PAGE_BYTES = 3_000_000;
 const LIST_BUDGET = 5000;
 
 /** As many as one answer can carry, and the last of them. */
-function fitting(states: readonly DirectiveState[]): {
-  items: fields.DirectiveView[];
-  last?: DirectiveState;
-} {
-  const items = fitItems(states.map(viewOfState), MAX_PAGE_BYTES);
+async function fitting(
+  pace: Pace,
+  states: readonly DirectiveState[],
+): Promise<{ items: fields.DirectiveView[]; last?: DirectiveState }> {
+  const { items } = await fitLists(pace, MAX_PAGE_BYTES, { items: viewsOf(states) });
   return { items, last: states[items.length - 1] };
 }
 
-function inboxPage(states: readonly DirectiveState[], hasMore: boolean): List<fields.DirectiveView> {
-  const { items, last } = fitting(states);
+async function inboxPage(
+  pace: Pace,
+  states: readonly DirectiveState[],
+  hasMore: boolean,
+): Promise<List<fields.DirectiveView>> {
+  const { items, last } = await fitting(pace, states);
   const isCut = hasMore || items.length < states.length;
   return { items, next: isCut && last ? toCursor(orderKey(last.directive)) : undefined };
 }
 
 async function wholeHistory(
   { hub, team }: TeamCall,
+  pace: Pace,
   name: string,
   maySee: MaySee,
   paging: Paging,
 ): Promise<List<fields.DirectiveView>> {
   const range = { maySee, after: fromCursor(paging.cursor), limit: paging.limit ?? HISTORY_PAGE };
   const { entries, hasMore } = await findAddressed(hub, team.name, name, range);
-  return inboxPage(await readStates(hub, team.name, entries, maySee), hasMore);
+  return inboxPage(
+    pace,
+    await pace.inSteps(entries, (some) => readStates(hub, team.name, some, maySee)),
+    hasMore,
+  );
 }
 
 export const inbox = defineOperation({
@@ -73,14 +84,16 @@ export const inbox = defineOperation({
     const reader = input.agent === BACKLOG ? undefined : await readerNamed(call, input.agent);
     const agent = reader?.name ?? BACKLOG;
     const heading = { agent, time_zone: team.timeZone ?? 'UTC' };
-    if (input.all)
-      return { ...(await wholeHistory(call, agent, visibleTo(team, member, reader), input)), ...heading };
-    const marksRead = !input.peek && (role === 'owner' || agent === member?.name);
-    const after = fromCursor(input.cursor) ?? '';
-    const all = reader ? await readWaiting(call, reader, { marksRead }) : [];
-    const waiting = all.filter(({ directive }) => orderKey(directive) > after);
-    const { limit = waiting.length } = input;
-    return { ...inboxPage(waiting.slice(0, limit), waiting.length > limit), ...heading };
+    const page = await paced(call, async (pace) => {
+      if (input.all) return wholeHistory(call, pace, agent, visibleTo(team, member, reader), input);
+      const marksRead = !input.peek && (role === 'owner' || agent === member?.name);
+      const after = fromCursor(input.cursor);
+      const all = reader ? await readWaiting(call, pace, reader, { marksRead }) : [];
+      const waiting = after ? all.filter(({ directive }) => orderKey(directive) > after) : all;
+      const { limit = waiting.length } = input;
+      return inboxPage(pace, waiting.slice(0, limit), waiting.length > limit);
+    });
+    return { ...page, ...heading };
   },
 });
 
@@ -128,7 +141,7 @@ export const list = defineOperation({
       found.map(({ value }) => value),
       maySee,
     );
-    const { items, last } = fitting(states);
+    const { items, last } = await paced({ hub, team, member }, (pace) => fitting(pace, states));
     const cut =
       items.length < states.length && found.find(({ value }) => value.slug === last?.directive.slug);
     const from = cut ? cut.sort : next;
