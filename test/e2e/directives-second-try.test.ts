@@ -155,6 +155,38 @@ it('clears every answer with one ack, and returns the latest ten', async () => {
   expect(await answersOf(bob)).toEqual([]);
 });
 
+describe('an ack that is sent again after it cleared answers', () => {
+  it("does not become the sender's ack of the directive", async () => {
+    const { alice, bob } = await startTeam();
+    const slug = await tell(alice, 'bob', 'Fix it');
+    await act(bob, slug, 'respond', { outcome: 'Fixed' });
+    expect(await act(alice, slug, 'ack')).not.toHaveProperty('not_acked');
+    const before = await show(alice, slug);
+    expect(await act(alice, slug, 'ack')).toMatchObject({
+      answers: 0,
+      not_acked: 'Your answers were already cleared, so nothing was changed.',
+    });
+    expect(await show(alice, slug)).toEqual(before);
+  });
+
+  it.each(['a look at the inbox', 'ten minutes'])('hides the work only after %s', async (between) => {
+    const { hub, alice, bob } = await startTeam();
+    const slug = await tell(alice, 'bob', 'Fix it');
+    await contextOf(bob);
+    await act(alice, slug, 'notes', { text: 'Soon, please' });
+    for (const answers of [1, 0])
+      expect(await act(bob, slug, 'ack')).toMatchObject({
+        answers,
+        not_acked: expect.stringContaining('still in your inbox'),
+      });
+    expect(await needsOf(bob)).toEqual(['directive Fix it!']);
+    await (between === 'ten minutes' ? hub.advance(10 * MINUTE_MS) : contextOf(bob));
+    await act(bob, slug, 'ack');
+    const { acked_by, timeline } = await show(bob, slug);
+    expect([acked_by, timeline.filter(({ type }: any) => type === 'read').length]).toEqual([['bob'], 1]);
+  });
+});
+
 it.each([
   ['claim', {}],
   ['change_directive', { action: 'update', assignee: 'carol' }],

@@ -76,6 +76,7 @@ async function acknowledge(session: Session, team: string, slug: string, flags: 
     next_at,
     answers,
     cleared = [],
+    not_acked = false,
   } = await worded(session.call('directive.ack', ...actingOn(session, team, slug, flags)), {
     prefix: 'ack',
   });
@@ -88,6 +89,7 @@ async function acknowledge(session: Session, team: string, slug: string, flags: 
     next_at !== null && `next: ${next_at}`,
     unlisted > 0 && `cleared ${counted(unlisted, 'earlier answer')}: see mailroom show`,
     ...clearedLines(cleared),
+    not_acked,
   );
 }
 

@@ -42,7 +42,7 @@ function choices(directive: Data['directive']): Pick<Card, 'wanted' | 'actions'>
   if (question || status === 'blocked') return { wanted: 'An answer is wanted.', actions: [snooze] };
   if (status === 'waiting') return { wanted: 'Take it up when you can.', actions: [snooze] };
   const done = isBroadcast(directive)
-    ? button('Done', 'directive.ack')
+    ? button('Done', 'directive.ack', { keep_answers: true })
     : button('Done', 'directive.respond', { outcome: 'done' });
   return { wanted: 'Say when it is done.', actions: [done, snooze] };
 }

@@ -24,6 +24,8 @@ export interface Reading {
   marksRead: boolean;
 }
 
+const needsMark = ({ isRead, awaitsLook }: InboxPointer): boolean => !isRead || !!awaitsLook;
+
 async function markSome(
   hub: Hub,
   team: string,
@@ -38,9 +40,9 @@ async function markSome(
     const current = await tx.getMany(pointers.map(keyOf));
     for (const [index, row] of pointers.entries()) {
       const pointer = current[index];
-      if (!pointer || pointer.isRead) continue;
-      tx.put(keyOf(row), { ...pointer, isRead: true });
-      record(tx, { team, slug: pointer.slug }, { type: 'read', agent: name });
+      if (!pointer || !needsMark(pointer)) continue;
+      tx.put(keyOf(row), { ...pointer, isRead: true, awaitsLook: undefined });
+      if (!pointer.isRead) record(tx, { team, slug: pointer.slug }, { type: 'read', agent: name });
     }
   });
 }
@@ -53,7 +55,7 @@ async function markRead(
   pointers: readonly Row<InboxPointer>[],
 ): Promise<void> {
   const { team, name, id } = member;
-  const unread = pointers.filter(({ value }) => !value.isRead);
+  const unread = pointers.filter(({ value }) => needsMark(value));
   const markAll = (some: readonly Row<InboxPointer>[]): Promise<unknown[]> =>
     Promise.all(chunksOf(some, MARKS_PER_COMMIT).map((chunk) => markSome(hub, team, name, chunk)));
   const commits: Promise<unknown>[] = [pace.inSteps(unread, markAll)];

@@ -34,6 +34,8 @@ export const isWhole = (entry: Entry): entry is Outline => entry.tags !== undefi
 /** A directive's place in one inbox. It only points: the directive and its ack rows are the truth. */
 export interface InboxPointer extends Pick<Directive, 'slug' | 'assignee'> {
   isRead?: true;
+  /** Its member has not been shown it since clearing answers about it. */
+  awaitsLook?: true;
   /** When the inbox pointer of `EVERYONE` may go, each member having their own. */
   releaseAtMs?: number;
 }
@@ -44,6 +46,8 @@ export interface AckRow {
   epoch: number;
   ackedAtMs?: number;
   importedAtMs?: number;
+  /** When an ack last cleared the member's answers instead. */
+  clearedAtMs?: number;
   /** The rest is for broadcasts. `seat` is the sort key of the member's inbox pointer. */
   seat?: string;
   snoozedUntilMs?: number;

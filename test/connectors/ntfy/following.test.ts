@@ -125,6 +125,20 @@ describe('other buttons', () => {
     expect((await ok(ash.get(`${T}/context`))).answers.items).toMatchObject([{ body: 'In blue ink' }]);
   });
 
+  it("leave the answers to one's own broadcast when it is Done", async () => {
+    const { hub, ash, bob, phone, newest } = await start();
+    const { slug } = await ok(ash.post(`${T}/directives`, { title: 'Stand-up', assignee: '*', when: '1h' }));
+    await hub.advance(HOUR_MS);
+    const due = await newest();
+    await ok(bob.post(`${T}/directives/${slug}/respond`, { outcome: 'I am blocked' }));
+    await phone.tap(due, 'Done');
+    await hub.advance(2 * SECOND_MS);
+    expect((await ok(ash.get(`${T}/directives/${slug}`))).acked_by).toEqual(['ash', 'bob']);
+    expect((await ok(ash.get(`${T}/context`))).answers.items).toContainEqual(
+      expect.objectContaining({ body: 'I am blocked' }),
+    );
+  });
+
   it('mend a problem', async () => {
     const { hub, ash, bob, phone, newest } = await start();
     const cy = hub.as((await ok(ash.post(`${T}/agents`, { name: 'cy' }))).key);

@@ -13,8 +13,10 @@ import { engineTime, engineTimeOrNull } from '../engine-time.ts';
 import { findDirective } from '../find.ts';
 import { about, syncBroadcast } from '../job-kinds.ts';
 import { beginChange, requireActor } from '../names.ts';
+import { noteClearing, repeatsClearing } from '../repeated-acks.ts';
 import { saveDirective } from '../save.ts';
 import * as fields from '../schema.ts';
+import { isInInbox, stateWith } from '../state.ts';
 import { record } from '../timeline.ts';
 import { ATTENDED, futureWake, repeating, resurfaced, wakeAfter } from '../wake-rules.ts';
 import { type Answer, dropAnswers, MAX_CLEARED, readAnswersAbout, readableBy } from '../work/answers.ts';
@@ -107,18 +109,35 @@ async function clearAnswers(
   }));
 }
 
+function whyNotAcked({ directive, ackRow }: OwnState, isRepeat: boolean, nowMs: number): string | undefined {
+  const sentences = [
+    isRepeat && 'Your answers were already cleared, so nothing was changed.',
+    isInInbox(stateWith(directive), ackRow.agent, nowMs) &&
+      'The directive itself is still in your inbox. To ack that too, read your inbox and ack again.',
+  ];
+  return sentences.filter(Boolean).join(' ') || undefined;
+}
+
 export const ack = defineOperation({
   name: 'directive.ack',
   summary: 'Acknowledge a directive, or your answers about it: it leaves your list and stops waking you.',
   ...replyAt('ack'),
   input: aboutOne.extend({
     answer: z.string().optional().describe('For a button: clear only the answer with this id'),
+    keep_answers: z.boolean().optional().describe('For a button: ack only the directive'),
   }),
-  output: receipt.extend({ answers: z.int().describe('How many answers it cleared'), cleared: clearedField }),
+  output: receipt.extend({
+    answers: z.int().describe('How many answers it cleared'),
+    cleared: clearedField,
+    not_acked: z
+      .string()
+      .optional()
+      .describe('Set if this was a repeat, or the directive is still in your inbox'),
+  }),
   async run(request, input) {
     const call = await beginChange(request, input);
     const { tx, team } = call;
-    const { slug, answer, if_version } = input;
+    const { slug, answer, if_version, keep_answers } = input;
     const actor = requireActor(call);
     const [all, found] = await together([
       ownAnswers(call, slug),
@@ -126,12 +145,25 @@ export const ack = defineOperation({
       mayBeSlug(slug) && tx.get(ackRowKey({ team: team.name, slug }, actor.name)),
     ]);
     // A button settles only what it was shown with: one answer, or the directive.
-    const waiting = all.filter(({ id }) => (answer ? id === answer : if_version === undefined));
+    const isButton = !!answer || !!keep_answers || if_version !== undefined;
+    const waiting = all.filter(({ id }) => !isButton || id === answer);
     const clearing = { answers: waiting.length, cleared: await clearAnswers(call, waiting) };
-    // Acking a follow-up must not hide the work that it is about.
-    if (answer || (waiting.length > 0 && !(found && isBroadcast(found))))
-      return { slug, agent: actor.name, status: found?.status ?? 'abandoned', next_at: null, ...clearing };
+    const leftAlone = {
+      slug,
+      agent: actor.name,
+      status: found?.status ?? 'abandoned',
+      next_at: null,
+      ...clearing,
+    };
+    if (answer || (waiting.length > 0 && !found)) return leftAlone;
     const own = await readReply(call, input);
+    // Acking a follow-up must not hide the work that it is about.
+    if (!isButton && !isBroadcast(own.directive)) {
+      const isRepeat = waiting.length === 0 && (await repeatsClearing(tx, own));
+      if (waiting.length > 0) await noteClearing(tx, own);
+      if (isRepeat || waiting.length > 0)
+        return { ...leftAlone, not_acked: whyNotAcked(own, isRepeat, tx.nowMs) };
+    }
     const { directive, ackRow } = own;
     const movesOn = isSeries(directive) && directive.assignee === ackRow.agent;
     const after = movesOn
