@@ -33,6 +33,7 @@ function answerTo(
       const chunks: Buffer[] = [];
       let bytes = 0;
       incoming.on('data', (chunk: Buffer) => {
+        request.onData?.(chunk);
         chunks.push(chunk);
         bytes += chunk.length;
         if (bytes <= maxBytes) return;

@@ -9,6 +9,8 @@ export interface OutboundRequest {
   maxResponseBytes?: number;
   /** Gives the first `maxResponseBytes` of a longer answer instead of failing. */
   mayTruncate?: boolean;
+  /** Gets each piece of the body as it comes, for an answer that stays open. It must not throw. */
+  onData?(piece: Buffer): void;
   /** Follows one redirect, with the address judged again and credentials dropped. */
   download?: boolean;
 }

@@ -1,5 +1,5 @@
 import { join } from 'node:path';
-import { describe, expect, it } from 'vitest';
+import { describe, expect, it, vi } from 'vitest';
 import { describeButtons, startWithPhone } from '../e2e/phone-buttons.ts';
 import { historyOf, setTargets, startTeam } from '../features/notify/support.ts';
 import { ApiClient, ok, T } from '../support/api-client.ts';
@@ -104,6 +104,20 @@ describe('buttons on a protected server', () => {
     await hub.advance(2000);
     expect([await status(), await phone.showing()]).toEqual(['approved', []]);
     expect((await ok(ash.post(`${T}/notify/test`))).ok).toBe(true);
+  });
+
+  it('are heard with no poll, even if the server has not yet stored the tap', async () => {
+    const ntfy = await startProtectedNtfy(token, {
+      'auth-access': ['everyone:*-reply-*:write-only'],
+      'cache-batch-size': 25,
+      'cache-batch-timeout': '1s',
+    });
+    const { hub, phone, askApproval } = await startWithPhone(ntfy.url, undefined, { buttons: true, token });
+    const { status } = await askApproval();
+    await hub.advance(2000);
+    const shown = await vi.waitUntil(async () => (await phone.showing())[0], 10_000);
+    await phone.tap(shown, 'Approve');
+    await vi.waitFor(async () => expect(await status()).toBe('approved'), 10_000);
   });
 
   it.each([

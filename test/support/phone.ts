@@ -1,3 +1,4 @@
+import type { ServerResponse } from 'node:http';
 import { buffer } from 'node:stream/consumers';
 import { onTestFinished } from 'vitest';
 import { listenOnLoopback } from './loopback-server.ts';
@@ -48,10 +49,14 @@ const decoded = (header: unknown): string | undefined =>
     Buffer.from(text, 'base64').toString(),
   );
 
-/** The part of ntfy that Mailroom uses, for tests that need no real server. Set `status` to make it fail. */
+/**
+ * The part of ntfy that Mailroom uses, for tests that need no real server. Set `status` to make it fail.
+ * A subscription hears nothing, like a connection that has died, unless `isLive` is set.
+ */
 export async function startNtfyStandIn() {
   const topics = new Map<string, NtfyMessage[]>();
-  const ntfy = { url: '', status: 200, requests: [] as string[] };
+  const subscriptions = new Map<ServerResponse, string>();
+  const ntfy = { url: '', status: 200, isLive: false, requests: [] as string[], subscriptions };
   const server = await listenOnLoopback(async (request, response) => {
     const { pathname, searchParams } = new URL(request.url!, ntfy.url);
     const [, topic = '', second] = pathname.split('/');
@@ -62,6 +67,10 @@ export async function startNtfyStandIn() {
     response.statusCode = ntfy.status;
     if (ntfy.status !== 200) return void response.end();
     topics.set(topic, kept);
+    if (method === 'GET' && !searchParams.has('poll')) {
+      subscriptions.set(response, topic);
+      return void response.on('close', () => subscriptions.delete(response)).write('{"event":"open"}\n');
+    }
     if (method === 'GET') {
       const after = kept.findIndex((event) => event.id === searchParams.get('since'));
       return void response.end(
@@ -85,6 +94,8 @@ export async function startNtfyStandIn() {
             actions: JSON.parse(decoded(headers.actions) ?? 'null') ?? undefined,
           },
     );
+    for (const [subscriber, wanted] of subscriptions)
+      if (ntfy.isLive && wanted === topic) subscriber.write(`${JSON.stringify(kept.at(-1))}\n`);
     response.end();
   });
   onTestFinished(server.close);

@@ -8,15 +8,14 @@ import { cancelJob, requestJob } from '../../kernel/jobs/job.ts';
 import type { Registry } from '../../kernel/operations/registry.ts';
 import { Transaction } from '../../kernel/transactions/transaction.ts';
 import { MINUTE_MS } from '../../platform/clock.ts';
-import { Refusal } from '../../platform/refusal.ts';
 import { readValue, readValues, rows } from '../../platform/rows.ts';
 import type { Key } from '../../platform/store.ts';
+import { listenForTaps } from './listening.ts';
 import { spend, waitAfter } from './pace.ts';
 import { causeOf, isOk, type Reply, readTopic } from './server.ts';
-import { followPhone, type Phone, SHOWN_MS, type Shown, saveShown, shownOn } from './shown.ts';
-import { press, receiverOf } from './taps.ts';
+import { followPhone, type Phone, SHOWN_MS, type Shown, shownOn } from './shown.ts';
+import { receiverOf, takeTap } from './taps.ts';
 import { type Following, tidy } from './tidy.ts';
-import { buttonOf } from './tokens.ts';
 import { replyTopicOf } from './topic.ts';
 
 const GRACE_MS = 5 * MINUTE_MS;
@@ -33,28 +32,15 @@ const progressKey = ({ team, recipientId, targetId }: Phone): Key<Progress> =>
 const problemOf = ({ targetId }: Phone): string => `buttons/${targetId}`;
 const awaitsTap = ({ buttons, isTapped }: Shown): boolean => !!buttons?.isViaTopic && !isTapped;
 
-/** Ignores what is not a token of this phone: anyone may write to the reply topic, and two members may share one. */
-async function takeTap({ job, phone }: Following, registry: Registry, text: string): Promise<void> {
-  const button = await buttonOf(job.hub, text);
-  if (!button || shownOn(button.phone).partition !== shownOn(phone).partition) return;
-  try {
-    await job.step((tx) => press(tx, registry, button));
-  } catch (error) {
-    if (!(error instanceof Refusal)) throw error;
-    await job.step(async (tx) => {
-      const shown = await tx.get(shownOn(phone).at(button.id));
-      if (shown && !shown.isTapped) saveShown(tx, phone, { ...shown, isTapped: true, refusal: error.hint });
-    });
-  }
-}
-
-/** Undefined if no button leads to the reply topic. A tap that is read twice is used once. */
+/** Undefined if no button leads to the reply topic. */
 async function takeTaps(following: Following, registry: Registry, since: string | undefined) {
   const { job, phone, credentials } = following;
   if (!(await readValues(job.hub.store, shownOn(phone))).some(awaitsTap)) return undefined;
+  // First, so that no tap falls between the two.
+  const requests = listenForTaps(job.hub, registry, phone, credentials) ? 2 : 1;
   const read = await readTopic(job.hub, credentials, replyTopicOf(credentials.url, phone.targetId), since);
-  for (const { text } of read.messages) await takeTap(following, registry, text);
-  return read;
+  for (const { text } of read.messages) await takeTap(job.hub, registry, phone, text, job.step);
+  return { ...read, requests };
 }
 
 function noteRead(tx: Transaction, { to, target, phone }: Following, answer: Reply): Promise<void> {
@@ -80,7 +66,7 @@ async function follow(job: JobRun, phone: Phone, registry: Registry): Promise<un
   return job.finish(async (tx) => {
     if (read && awaitsTaps) await noteRead(tx, following, read);
     else await forgetProblem(tx, address, problemOf(phone));
-    const pauseMs = await spend(tx, receiver.target.origin ?? '', requests + (read ? 1 : 0));
+    const pauseMs = await spend(tx, receiver.target.origin ?? '', requests + (read?.requests ?? 0));
     const ageMs = tx.nowMs - Math.max(...left.map(({ atMs }) => atMs));
     const nextAtMs =
       left.length > 0 ? tx.nowMs + Math.ceil(Math.max(waitAfter(ageMs, awaitsTaps), pauseMs)) : undefined;

@@ -6,6 +6,9 @@ import type { Hub } from '../../platform/hub.ts';
 import { isObject, jsonIn } from '../../platform/json.ts';
 import { topicOf } from './topic.ts';
 
+/** Some hundreds of taps. Anyone may write to a reply topic, and a flood ends the subscription. */
+const MAX_STREAM_BYTES = 65_536;
+
 export interface Reply {
   /** Zero if the server was not reached. */
   status: number;
@@ -50,16 +53,41 @@ export async function callServer(
 export const clear = (hub: Hub, credentials: Credentials, id: string): Promise<Reply> =>
   callServer(hub, credentials, `/${topicOf(credentials.url)}/${id}/clear`, { method: 'PUT' });
 
+const messagesIn = (lines: readonly string[]): { id: string; text: string }[] =>
+  lines
+    .map(jsonIn)
+    .filter(isObject)
+    .filter(({ event }) => event === 'message')
+    .map(({ id, message }) => ({ id: String(id), text: String(message) }));
+
 /** The messages after the one with the id `since`. If the server has forgotten that one, all that it has. */
 export async function readTopic(hub: Hub, credentials: Credentials, topic: string, since = 'all') {
   const url = new URL(credentials.url);
   url.searchParams.set('poll', '1');
   url.searchParams.set('since', since);
   const answer = await callServer(hub, { ...credentials, url: url.href }, `/${topic}/json`);
-  const messages = (isOk(answer) ? answer.text.split('\n') : [])
-    .map(jsonIn)
-    .filter(isObject)
-    .filter(({ event }) => event === 'message')
-    .map(({ id, message }) => ({ id: String(id), text: String(message) }));
-  return { ...answer, messages };
+  return { ...answer, messages: messagesIn(isOk(answer) ? answer.text.split('\n') : []) };
+}
+
+/** Gives `take` each new message in turn, until the time is up or the connection ends. `take` must not reject. */
+export async function subscribe(
+  hub: Hub,
+  credentials: Credentials,
+  topic: string,
+  timeoutMs: number,
+  take: (text: string) => Promise<void>,
+): Promise<void> {
+  const decoder = new TextDecoder();
+  let [unfinished, taking] = ['', Promise.resolve()];
+  function onData(piece: Buffer): void {
+    const lines = (unfinished + decoder.decode(piece, { stream: true })).split('\n');
+    unfinished = lines.pop() ?? '';
+    for (const { text } of messagesIn(lines)) taking = taking.then(() => take(text));
+  }
+  await callServer(hub, credentials, `/${topic}/json`, {
+    timeoutMs,
+    maxResponseBytes: MAX_STREAM_BYTES,
+    onData,
+  });
+  await taking;
 }

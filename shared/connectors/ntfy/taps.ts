@@ -12,7 +12,9 @@ import { defineOperation, mayCall } from '../../kernel/operations/operation.ts';
 import { parseInput } from '../../kernel/operations/parse-input.ts';
 import { findOperation, type Registry } from '../../kernel/operations/registry.ts';
 import { tellTeamToLook } from '../../kernel/push/push.ts';
+import type { Decide } from '../../kernel/transactions/transact.ts';
 import type { Transaction } from '../../kernel/transactions/transaction.ts';
+import type { Hub } from '../../platform/hub.ts';
 import { forbidden, notFound, Refusal } from '../../platform/refusal.ts';
 import { followPhone, type Phone, SHOWN_MS, type Shown, saveShown, shownOn } from './shown.ts';
 import { type Button, buttonOf } from './tokens.ts';
@@ -69,6 +71,33 @@ export async function press(
   await operation.run(call, parseInput(operation, action.input));
   saveShown(tx, phone, { ...shown, isTapped: true });
   return action.label;
+}
+
+/** Makes one change, as a job's step or by itself. */
+export type Commit = (decide: Decide<unknown>) => Promise<unknown>;
+
+/**
+ * Takes a message of a phone's reply topic, and ignores what is not a token of that phone: anyone may write there,
+ * and two members may share one. A tap that is read twice is used once.
+ */
+export async function takeTap(
+  hub: Hub,
+  registry: Registry,
+  phone: Phone,
+  text: string,
+  commit: Commit,
+): Promise<void> {
+  const button = await buttonOf(hub, text);
+  if (!button || shownOn(button.phone).partition !== shownOn(phone).partition) return;
+  try {
+    await commit((tx) => press(tx, registry, button));
+  } catch (error) {
+    if (!(error instanceof Refusal)) throw error;
+    await commit(async (tx) => {
+      const shown = await tx.get(shownOn(phone).at(button.id));
+      if (shown && !shown.isTapped) saveShown(tx, phone, { ...shown, isTapped: true, refusal: error.hint });
+    });
+  }
 }
 
 /** The registry is passed late, since this operation is part of it. */

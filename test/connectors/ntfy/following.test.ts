@@ -1,10 +1,10 @@
-import { describe, expect, it } from 'vitest';
+import { describe, expect, it, vi } from 'vitest';
 import { HOUR_MS, MINUTE_MS, SECOND_MS } from '../../../shared/platform/clock.ts';
 import { startWithPhone } from '../../e2e/phone-buttons.ts';
 import { listen, setTargets } from '../../features/notify/support.ts';
 import { T } from '../../support/api-client.ts';
 import { ok, startHub } from '../../support/hub.ts';
-import { startNtfyStandIn, TOPIC } from '../../support/phone.ts';
+import { phoneOn, startNtfyStandIn, TOPIC } from '../../support/phone.ts';
 
 async function start() {
   const ntfy = await startNtfyStandIn();
@@ -76,6 +76,46 @@ describe('the reply topic', () => {
       await phone.showing(),
       (await ok(ash.get(`${T}/problems`))).items,
     ]).toEqual(['done', [], []]);
+  });
+});
+
+describe('a subscription to the reply topic', () => {
+  const subscribed = (ntfy: { subscriptions: Map<unknown, string> }, count: number) =>
+    vi.waitFor(() => expect(ntfy.subscriptions.size).toBe(count), 5000);
+
+  it('takes a tap while no time passes, once, and is made again after it breaks', async () => {
+    const { ntfy, hub, phone, tell } = await start();
+    ntfy.isLive = true;
+    for (const title of ['One', 'Two']) {
+      const { shown, read } = await tell({ title });
+      await hub.advance(2 * MINUTE_MS);
+      await subscribed(ntfy, 1);
+      await fetch(shown.actions![0]!.url, { method: 'POST', body: 'No token' });
+      for (const label of ['Done', 'Snooze']) await phone.tap(shown, label);
+      await vi.waitFor(async () => expect(await phone.showing()).toEqual([]), 5000);
+      expect(await read()).toMatchObject({ status: 'done', snoozed_until: null });
+      for (const subscription of ntfy.subscriptions.keys()) subscription.destroy();
+      await subscribed(ntfy, 0);
+    }
+  });
+
+  it("leaves most of an address's connections free, and polls for the phones beyond", async () => {
+    const [hub, ntfy] = [await startHub(), await startNtfyStandIn()];
+    const people = Array.from({ length: 12 }, (_, index) => `p${index}`);
+    const members = await hub.team({ people, agents: ['bob'] });
+    for (const name of people) {
+      await setTargets(members[name]!, { type: 'ntfy', url: `${ntfy.url}/${TOPIC}${name}`, buttons: true });
+      await ok(members.bob!.post(`${T}/directives`, { title: 'Sign', assignee: name }));
+    }
+    await hub.advance(2 * SECOND_MS);
+    await subscribed(ntfy, 10);
+    for (const phone of people.map((name) => phoneOn(ntfy.url, TOPIC + name)))
+      await phone.tap((await phone.showing())[0], 'Done');
+    await hub.advance(5 * MINUTE_MS);
+    expect([(await ok(members.bob!.get(`${T}/directives`))).items, ntfy.subscriptions.size]).toEqual([
+      [],
+      10,
+    ]);
   });
 });
 
