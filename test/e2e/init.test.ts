@@ -62,6 +62,19 @@ describe('mailroom init', () => {
     expect((await ok(hub.owner.get(`${T}/agents`))).items).toHaveLength(2);
   });
 
+  it("with a second person's key, suggests that person and their own agent", async () => {
+    const [hub, ntfy] = [await startHub(), await startNtfyStandIn()];
+    await hub.cli([...NAMED, '--yes']);
+    const added = await hub.cli(['init', 'acme', '--person', 'kim', '--agent', 'tutor', '--json']);
+    const kims = { MAILROOM_KEY: JSON.parse(added.stdout).person.key };
+    const { stdout } = await hub.cli(['init', '--ntfy', ntfy.url, '--json'], kims);
+    expect(JSON.parse(stdout)).toMatchObject({
+      person: { name: 'kim' },
+      agent: { name: 'tutor' },
+      phone: { ok: true },
+    });
+  });
+
   it('asks again at a terminal when a name is refused', async () => {
     const hub = await startHub();
     const stdin = Object.assign(Readable.from(['My Team\nacme\nash\nash\nscout\nnone\n']), { isTTY: true });

@@ -72,13 +72,18 @@ async function setUpMembers(session: Session, dialogue: Dialogue, team: string, 
     return { name: added, key };
   }
 
-  const first = (kind: string): string | undefined => members.find((member) => member.kind === kind)?.name;
-  const you = first('person') ?? (session.env.USER || session.env.USERNAME || 'me');
+  // On a second person's machine, the team's first person is somebody else.
+  const me = await session.call('member.whoami', {}, { team });
+  const people = members.filter(({ kind }) => kind === 'person');
+  const known = people.find(({ id }) => id === me.id) ?? people[0];
+  const you = known?.name ?? (session.env.USER || session.env.USERNAME || 'me');
   const person = await dialogue.choose(flags.person, 'What is your name?', you, (name) =>
     add('person', name),
   );
   const question = 'What is your first agent called?';
-  const agent = await dialogue.choose(flags.agent, question, first('agent') ?? 'assistant', (name) =>
+  const agents = members.filter(({ kind }) => kind === 'agent');
+  const yours = agents.find((member) => member.person === person.name) ?? agents[0];
+  const agent = await dialogue.choose(flags.agent, question, yours?.name ?? 'assistant', (name) =>
     add('agent', name, person.name),
   );
   return { person, agent };
