@@ -1,6 +1,8 @@
 import { readFileSync, statSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { PassThrough, Readable } from 'node:stream';
 import { describe, expect, it } from 'vitest';
+import { runCli } from '../../cli/program.ts';
 import { isAlive, linesIn, patiently, startTeam } from '../features/runners/support.ts';
 import { T } from '../support/api-client.ts';
 import { ok } from '../support/hub.ts';
@@ -176,5 +178,20 @@ describe('mailroom run', () => {
     expect(linesIn(join(home, 'pids'))).toHaveLength(2);
     await expect.poll(() => linesIn(join(home, 'pids')).some(isAlive), patiently).toBe(false);
     expect(await runs()).toMatchObject([{ outcome: 'timed_out' }]);
+  });
+});
+
+describe('run --once with nothing to do', () => {
+  it('says so at a terminal, and is silent elsewhere', async () => {
+    const { tell, cli, env } = await withClaude();
+    async function saidAtTerminal(): Promise<string> {
+      const stderr = Object.assign(new PassThrough(), { isTTY: true });
+      await runCli(ONCE, { env, stdin: Readable.from([]), stdout: new PassThrough(), stderr });
+      return String(stderr.read());
+    }
+    expect(await saidAtTerminal()).toContain('bob: Nothing to start it for now.');
+    expect(await cli(ONCE)).toEqual({ exitCode: 0, stdout: '', stderr: '' });
+    await tell('Look');
+    expect(await saidAtTerminal()).not.toContain('Nothing to start');
   });
 });

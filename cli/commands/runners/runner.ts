@@ -85,17 +85,18 @@ export class Runner {
 
   async #work(): Promise<void> {
     const { once, intervalMs = DAY_MS } = this.#serving;
-    let repeats = 0;
+    let [repeats, hasRun] = [0, false];
     while (!this.#ending.aborted) {
       const begun = await this.#begin();
       this.#noteHindrance(begun);
       if (!begun.run) {
         if (begun.retry_after === 0) continue;
-        if (once) return;
+        if (once) return hasRun ? undefined : this.#noteIdle();
         const askedMs = (begun.retry_after ?? Number.POSITIVE_INFINITY) * SECOND_MS;
         await this.#bell.wait(Math.min(askedMs, intervalMs), this.#ending);
         continue;
       }
+      hasRun = true;
       const next = await this.#perform(begun.run);
       if (next.repeats) {
         if (once) throw new Failure(`${this.#name}: Its notification is kept.`);
@@ -195,6 +196,12 @@ export class Runner {
         over.abort();
       });
     }
+  }
+
+  /** A person takes silence for a fault, but cron would mail every line. */
+  #noteIdle(): void {
+    if (this.#session.terminal.stderr.isTTY && !this.#lastHindrance)
+      this.#remark('Nothing to start it for now.');
   }
 
   /** Each is said once, until it is over. */
