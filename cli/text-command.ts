@@ -16,12 +16,25 @@ export class TextCommand extends Command {
   }
 
   override error(message: string, options?: ErrorOptions): never {
+    const passesFlagsOn = this.registeredArguments.at(-1)?.name() === 'args';
+    if (options?.code === 'commander.unknownOption' && passesFlagsOn)
+      return super.error(`${message}\nPut the program's own flags last, after --.`, options);
     if (options?.code !== 'commander.excessArguments') return super.error(message, options);
     const word = this.args[this.registeredArguments.length] ?? '';
-    const advice = /^(true|false|yes|no|on|off)$/i.test(word)
-      ? 'A switch takes no value: --NAME turns it on, and --no-NAME turns a setting off.'
-      : 'Put text of several words in quotes.';
+    const advice = this.#adviceOnExtra(word);
     return super.error(`error: too many arguments, from ${JSON.stringify(word)} on. ${advice}`, options);
+  }
+
+  #adviceOnExtra(word: string): string {
+    if (/^(true|false|yes|no|on|off)$/i.test(word))
+      return 'A switch takes no value: --NAME turns it on, and --no-NAME turns a setting off.';
+    // Quotes can help only if an argument or a flag has taken text.
+    const hasText =
+      this.registeredArguments.some((argument) => argument.name() !== 'team') ||
+      this.options.some((flag) => flag.required && this.getOptionValueSource(flag.attributeName()) === 'cli');
+    if (hasText) return 'Put text of several words in quotes.';
+    const takes = this.registeredArguments.length > 0 ? 'a team and flags' : 'flags';
+    return `This command takes only ${takes}, which --help lists.`;
   }
 
   override parseOptions(words: string[]): ParseOptionsResult {

@@ -43,6 +43,20 @@ describe('no command ignores', () => {
   });
 });
 
+describe('a slip of the hand', () => {
+  it.each([
+    ['run acme --once', 'takes only flags'],
+    ['needs acme ash', 'takes only a team and flags'],
+    ['needs acme --agent Ash Smith', 'in quotes'],
+    ['tell acme bob Say hello', 'in quotes'],
+    ['runner add acme bob --preset claude --permission-mode acceptEdits', 'after --'],
+    ['tell acme bob Review --after=', 'shell variable'],
+  ])('in `%s` gets advice that fits', async (line, advice) => {
+    const answer = await runCliWith(line.split(' '), { MAILROOM_URL: 'nowhere', MAILROOM_KEY: 'k' });
+    expect(answer).toMatchObject({ exitCode: 2, stderr: expect.stringContaining(advice) });
+  });
+});
+
 describe("with a member's key", () => {
   it('no command has to be told the agent, and each takes -a for it', () => {
     const insisting = COMMANDS.filter(({ command }) =>

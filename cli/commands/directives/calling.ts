@@ -1,4 +1,4 @@
-import { type Command, Option } from 'commander';
+import { type Command, InvalidArgumentError, Option } from 'commander';
 import type { CallOptions } from '../../../client/call.ts';
 import { HubDown, HubRefusal } from '../../../client/errors.ts';
 import type { OutputOf } from '../../../functions/registry.ts';
@@ -136,11 +136,18 @@ export function termLines(
 export const showsTime = (session: Session, typed: string | undefined): boolean =>
   typed !== undefined && (!!session.terminal.stdout.isTTY || !/^(\d{4}-\S*|\d+[dhm])$/.test(typed));
 
+/** A slug usually comes from a shell variable, which another terminal does not have. */
+function collectSlug(slug: string, earlier?: string[]): string[] {
+  if (slug === '')
+    throw new InvalidArgumentError('Give the slug that `tell` printed. Is a shell variable unset?');
+  return collect(slug, earlier);
+}
+
 /** For a flag that may be repeated. */
 export const AFTER_FLAG = [
   '--after <slug>',
   'Hide it until that directive is done. May be repeated',
-  collect,
+  collectSlug,
 ] as const;
 export const OPTION_FLAG = ['--option <text>', 'An answer to offer. Up to three', collect] as const;
 export const FORCE_FLAG = ['--force', 'Take it from its holder, who is told'] as const;
