@@ -1,5 +1,6 @@
 import { fstatSync } from 'node:fs';
-import { createClient } from '../../client/index.ts';
+import { HubRefusal } from '../../client/errors.ts';
+import { createClient, type Operations } from '../../client/index.ts';
 import { addCommand, type CommandSet } from '../command-set.ts';
 import { Failure, USAGE_EXIT_CODE } from '../failure.ts';
 import { send } from '../network.ts';
@@ -14,6 +15,11 @@ import {
 } from '../settings.ts';
 
 const SILENT_INPUT_MS = 1000;
+
+/** What follows the hub's address in one copied from a browser, or from an agent's settings. */
+const PAGE_OF_HUB = /(?<!\/)\/(console([/?#].*)?|mcp)$/;
+
+type Identity = Operations['member.whoami']['output'];
 
 interface LoginFlags {
   url?: string;
@@ -47,15 +53,25 @@ async function keyFor(session: Session, url: string): Promise<string> {
   return (await pipedKey(session)) || env.MAILROOM_KEY;
 }
 
+/** The address is first tried whole, since a hub's own path may end in the same way. */
+async function identify(url: string, key: string): Promise<{ url: string; me: Identity }> {
+  try {
+    return { url, me: await createClient({ url, key, transport: send, retries: 0 }).call('member.whoami') };
+  } catch (error) {
+    if (!(error instanceof HubRefusal && error.status === 404 && PAGE_OF_HUB.test(url))) throw error;
+    return identify(url.replace(PAGE_OF_HUB, ''), key);
+  }
+}
+
 async function login(session: Session, givenUrl: string | undefined, flags: LoginFlags): Promise<void> {
   const { env } = session;
   if (givenUrl && flags.url && givenUrl !== flags.url)
     throw new Failure("Give the hub's address once.", USAGE_EXIT_CODE);
-  const url = withoutFinalSlash(
+  const typedUrl = withoutFinalSlash(
     givenUrl ?? flags.url ?? hubInUse(env) ?? (await answerTo(session, "The hub's address:", 'the address')),
   );
-  const key = (flags.key ?? (await keyFor(session, url))).trim();
-  const me = await createClient({ url, key, transport: send, retries: 0 }).call('member.whoami');
+  const key = (flags.key ?? (await keyFor(session, typedUrl))).trim();
+  const { url, me } = await identify(typedUrl, key);
   const isOverruled = env.MAILROOM_KEY && env.MAILROOM_KEY.trim() !== key;
   if (isOverruled) await tieVariableKey(env);
   const saved = savedHub(env, url);

@@ -171,3 +171,16 @@ describe('login, while MAILROOM_KEY is set', () => {
     expect((await cli(`login ${fresh.url}`, { MAILROOM_KEY: cy.key })).stdout).toContain('as cy');
   });
 });
+
+describe('login', () => {
+  it("finds the hub from its console's address, or from its MCP address", async () => {
+    const hub = await startHub();
+    const { ash } = await hub.team({ people: ['ash'] });
+    for (const path of ['/console', '/console/', '/console/acme/board', '/mcp']) {
+      const env = { MAILROOM_HOME: scratchFolder() };
+      const { stdout, stderr } = await runCliWith(['login', hub.url + path], env, ash.key);
+      expect(stdout + stderr, path).toContain(`Logged in to ${hub.url} as ash`);
+      expect((await runCliWith(['needs', 'acme'], env)).exitCode).toBe(0);
+    }
+  });
+});
