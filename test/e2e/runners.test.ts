@@ -113,7 +113,7 @@ describe('mailroom runner', () => {
       [[...ADD, '--exec', 'echo', 'hello'], 'in quotes'],
       [[...ADD, '--exec', 'true', '--cwd', '/nowhere'], 'not a folder'],
       [['runner', 'add', 'acme', 'bobb', '--exec', 'true'], 'no member "bobb"'],
-      [[...ADD, '--exec', 'true'], 'acts as cy only', { MAILROOM_KEY: cy.key }],
+      [[...ADD, '--exec', 'true'], 'Only bob, its person or the owner', { MAILROOM_KEY: cy.key }],
     ];
     for (const [args, complaint, env] of slips) expect((await cli(args, env)).stderr).toContain(complaint);
     expect((await cli(ONCE)).stderr).toContain('No runner is saved');
