@@ -12,10 +12,10 @@ const keyIdOf = ({ keyHash }: Member): string => keyHash.slice(0, 16);
 
 export const byKeyOf = (member: Member): SetUpBy => ({ memberId: member.id, keyId: keyIdOf(member) });
 
-/** To be stored with whatever the call sets up. */
+/** To be stored with whatever the call sets up. It has no undefined field, so it equals its stored copy. */
 export function setUpBy({ role, member, keyMaker }: Caller): SetUpBy {
   if (!member || role === 'owner') return 'owner';
-  return { memberId: member.id, keyId: keyIdOf(member), makerKeyId: keyMaker && keyIdOf(keyMaker) };
+  return { memberId: member.id, keyId: keyIdOf(member), ...(keyMaker && { makerKeyId: keyIdOf(keyMaker) }) };
 }
 
 /** True once the key that set something up for `holder` was replaced, or no longer speaks for `holder`. */
