@@ -25,7 +25,7 @@ import { paced } from './pace.ts';
 import { isShared, visibleTo } from './privacy.ts';
 import { type Outline, pointerKey } from './rows.ts';
 import { type DirectiveState, isWaitingFor, readStates, shownFromMs, viewOfState } from './state.ts';
-import { DEFAULT_WINDOWS, type Dropped, droppedBy, possibleMode } from './threads.ts';
+import { DEFAULT_WINDOWS, type Dropped, droppedBy, MODES, possibleMode } from './threads.ts';
 import { localTimeOrNull } from './view.ts';
 import { messageFor } from './work/answer-sending.ts';
 import { readAnswersByTime, readableBy } from './work/answers.ts';
@@ -185,7 +185,13 @@ async function inProgress(call: TeamCall, { member }: NeedsQuery): Promise<OpenI
 const isStuckOn = (outline: Outline, roster: Roster, person: string): boolean =>
   waitsOnHuman(outline, roster, person) && (outline.status === 'blocked' || outline.assignee !== person);
 
-/** What is blocked on the person is left to the other kinds, and what they have acked since is not put to them again. */
+/** What is blocked on the person is left to the other kinds. */
+function mayBeDropped(outline: Outline, roster: Roster, person: string): boolean {
+  const mode = possibleMode(outline, roster, person);
+  return mode === MODES.wentSilent || mode === MODES.neverStarted;
+}
+
+/** What is blocked on the person has no window, and what they have acked since is not put to them again. */
 const isStillDropped = ({ state, window }: Dropped, person: string): boolean =>
   window !== null && !state.acks.some(({ agent, atMs }) => agent === person && atMs >= Date.parse(window));
 
@@ -215,9 +221,7 @@ async function readPersonsItems(
   const { member, limit } = query;
   const person = member?.name ?? HUMAN;
   const concerns = (outline: Outline, roster: Roster): boolean =>
-    isStuckOn(outline, roster, person) ||
-    [1, 3].includes(possibleMode(outline, roster, person) ?? 0) ||
-    isUrgent(outline);
+    isStuckOn(outline, roster, person) || mayBeDropped(outline, roster, person) || isUrgent(outline);
   const board = await readBoard(hub, pace, { team: team.name, maySee: visibleTo(team, member), concerns });
   const blocked = board.open.filter(
     (state) => isStuckOn(state.directive, board, person) && isWaitingFor(state, person, board.nowMs),

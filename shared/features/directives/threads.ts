@@ -26,8 +26,12 @@ export interface Windows {
 
 export const DEFAULT_WINDOWS: Windows = { silenceDays: 3, intentGraceHours: INTENT_GRACE_MS / HOUR_MS };
 
+/** The numbers are coord-engine's, and callers see them. */
+export const MODES = { wentSilent: 1, blockedOnThem: 2, neverStarted: 3 } as const;
+type Mode = (typeof MODES)[keyof typeof MODES];
+
 export interface Thread {
-  mode: 1 | 2 | 3;
+  mode: Mode;
   id: string;
   title: string;
   age: number;
@@ -52,7 +56,7 @@ function neverStarted(intent: Directive, { board, intentGraceHours }: Inquiry): 
     intent.intentByMs === undefined
       ? `window ${window} (capture+${intentGraceHours.toFixed(1)}h)`
       : `declared window ${window}`;
-  return { mode: 3, sinceMs, window, evidence: `intent past ${which}; not followed up` };
+  return { mode: MODES.neverStarted, sinceMs, window, evidence: `intent past ${which}; not followed up` };
 }
 
 function blockSignal(directive: Outline, roster: Roster, principal: string): string | undefined {
@@ -64,37 +68,39 @@ function blockSignal(directive: Outline, roster: Roster, principal: string): str
 }
 
 /** The one mode in which a principal could have dropped it, if any. */
-export function possibleMode(
-  directive: Outline,
-  roster: Roster,
-  principal: string,
-): Thread['mode'] | undefined {
+export function possibleMode(directive: Outline, roster: Roster, principal: string): Mode | undefined {
   const { assignee, tags } = directive;
   if (assignee === BACKLOG) return undefined;
-  if (tags.includes(intentTag(principal)) || (isIntent(directive) && assignee === principal)) return 3;
-  if (blockSignal(directive, roster, principal)) return 2;
+  if (tags.includes(intentTag(principal)) || (isIntent(directive) && assignee === principal))
+    return MODES.neverStarted;
+  if (blockSignal(directive, roster, principal)) return MODES.blockedOnThem;
   // Another person's intent is theirs to drop, whoever wrote it down.
-  return sendersOf(directive).includes(principal) && !isIntent(directive) ? 1 : undefined;
+  return sendersOf(directive).includes(principal) && !isIntent(directive) ? MODES.wentSilent : undefined;
 }
 
 function judge({ directive, acks }: DirectiveState, inquiry: Inquiry): Verdict | undefined {
   const { board, principal, silenceDays } = inquiry;
   const mode = possibleMode(directive, board, principal);
   if (!mode || !isDue(directive, board.nowMs)) return undefined;
-  if (mode === 3) return neverStarted(directive, inquiry);
+  if (mode === MODES.neverStarted) return neverStarted(directive, inquiry);
   const ack = acks.find(({ agent }) => agent === principal);
   const sinceMs = ack?.atMs ?? directive.updatedAtMs;
   const days = (board.nowMs - sinceMs) / DAY_MS;
   const silence = `silent ${days.toFixed(1)}d`;
-  if (mode === 2) {
+  if (mode === MODES.blockedOnThem) {
     const signal = blockSignal(directive, board, principal);
     const also = days >= silenceDays ? `; also ${silence} (exceeds ${silenceDays.toFixed(1)}d window)` : '';
-    return { mode: 2, sinceMs, window: null, evidence: `blocked on ${principal} (${signal})${also}` };
+    return {
+      mode: MODES.blockedOnThem,
+      sinceMs,
+      window: null,
+      evidence: `blocked on ${principal} (${signal})${also}`,
+    };
   }
   if (days < silenceDays) return undefined;
   const source = ack ? 'attributed via ack' : `no ${principal}-attributable event — item timestamp fallback`;
   return {
-    mode: 1,
+    mode: MODES.wentSilent,
     sinceMs,
     window: engineTime(sinceMs + silenceDays * DAY_MS),
     evidence: `${silence} since ${engineTime(sinceMs)}; ${source}`,

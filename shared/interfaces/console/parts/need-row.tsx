@@ -3,6 +3,7 @@
 import type { Child, FC } from 'hono/jsx';
 import { EVERYONE } from '../../../features/directives/directive.ts';
 import { respond, snooze, unack } from '../../../features/directives/operations/reply.ts';
+import { MODES } from '../../../features/directives/threads.ts';
 import { send } from '../../../features/mail/sending/operations.ts';
 import type { NeedView } from '../../../features/needs/operations.ts';
 import { findOperation } from '../../../kernel/operations/registry.ts';
@@ -12,9 +13,6 @@ import { excerpt, Row, timed } from './display.tsx';
 import { Action, Input } from './forms.tsx';
 import { markdown } from './markdown.tsx';
 import { explained, nameInWords } from './words.tsx';
-
-/** A dropped thread's mode. */
-const NEVER_STARTED = 3;
 
 /** By operation. */
 const BUTTONS: Record<string, { done: string; look?: 'primary'; confirm?: string }> = {
@@ -79,7 +77,9 @@ function factsOf(need: NeedView, person: string | undefined): Child[] {
   if (kind === 'approval') return [`${from} asks`, timed('', since)];
   if (kind === 'answer') return [[details.type, from && ` by ${from}`], timed('', since)];
   if (kind === 'dropped')
-    return [timed(details.mode === NEVER_STARTED ? 'never started, and promised by' : 'silent since', since)];
+    return [
+      timed(details.mode === MODES.neverStarted ? 'never started, and promised by' : 'silent since', since),
+    ];
   if (!isDirective(need))
     return [from, kind === 'contact' && `contact of ${details.agent}`, timed('since', since)];
   const assignee = details.assignee === person ? 'you' : assigneeText(`${details.assignee}`);
