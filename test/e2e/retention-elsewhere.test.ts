@@ -59,6 +59,20 @@ it('takes the text of held messages out of earlier approvals and their notificat
   expect(theo.inbox).toMatchObject([{ body: 'Under the piano.' }]);
 });
 
+it('leaves no text of a held message in the record of the run that its approval began', async () => {
+  const { hub, ash, scout, tellTheo } = await connectFamily(await startHub());
+  await ok(scout.put(`${T}/watch`));
+  const { approval_id: id } = await tellTheo('Under the piano.', { user_asked: undefined });
+  await ok(ash.post(`${T}/approvals/${id}/deny`));
+  await hub.settle();
+  await ok(scout.post(`${T}/runs`, { holder: 'one', machine: 'here', program: 'command' }));
+  await ok(ash.put(`${T}/retention`, { keep: '7d' }));
+  await hub.advance(MINUTE_MS);
+  const runs = JSON.stringify(await ok(scout.get(`${T}/runs`)));
+  expect(runs).toContain('Denied by ash');
+  expect(runs).not.toContain('piano');
+});
+
 async function startWithPayload() {
   const scene = await addHook(await startHub(), 'token');
   await scene.addRule({ result: 'directive' });
