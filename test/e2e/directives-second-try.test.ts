@@ -169,6 +169,20 @@ describe('an ack that is sent again after it cleared answers', () => {
     expect(await show(alice, slug)).toEqual(before);
   });
 
+  it('tells a person how to ack what is blocked on them', async () => {
+    const { hub, ash, bob } = await startTeam();
+    const slug = await tell(ash, 'bob', 'Fix it');
+    for (const change of [{ status: 'active' }, BLOCKED])
+      await ok(bob.patch(`${T}/directives/${slug}`, change));
+    await act(bob, slug, 'respond', { outcome: 'I need the password' });
+    await act(ash, slug, 'ack');
+    expect((await act(ash, slug, 'ack')).not_acked).toContain('ack again in 10 minutes');
+    expect(await needsOf(ash)).toEqual(['blocked Fix it']);
+    await hub.advance(10 * MINUTE_MS);
+    await act(ash, slug, 'ack');
+    expect(await needsOf(ash)).toEqual([]);
+  });
+
   it.each(['a look at the inbox', 'ten minutes'])('hides the work only after %s', async (between) => {
     const { hub, alice, bob } = await startTeam();
     const slug = await tell(alice, 'bob', 'Fix it');

@@ -8,7 +8,8 @@ import { awaitsAck } from './directive.ts';
 import type { InboxPointer } from './rows.ts';
 import { assigneePointerKey } from './save.ts';
 
-const REPEAT_WITHIN_MS = 10 * MINUTE_MS;
+export const REPEAT_WITHIN_MINUTES = 10;
+const REPEAT_WITHIN_MS = REPEAT_WITHIN_MINUTES * MINUTE_MS;
 
 async function ownPointer(
   tx: Transaction,

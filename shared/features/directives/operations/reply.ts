@@ -13,7 +13,7 @@ import { engineTime, engineTimeOrNull } from '../engine-time.ts';
 import { findDirective } from '../find.ts';
 import { about, syncBroadcast } from '../job-kinds.ts';
 import { beginChange, requireActor } from '../names.ts';
-import { noteClearing, repeatsClearing } from '../repeated-acks.ts';
+import { noteClearing, REPEAT_WITHIN_MINUTES, repeatsClearing } from '../repeated-acks.ts';
 import { saveDirective } from '../save.ts';
 import * as fields from '../schema.ts';
 import { isInInbox, stateWith } from '../state.ts';
@@ -110,10 +110,16 @@ async function clearAnswers(
 }
 
 function whyNotAcked({ directive, ackRow }: OwnState, isRepeat: boolean, nowMs: number): string | undefined {
+  const isWaiting = isInInbox(stateWith(directive), ackRow.agent, nowMs);
+  // What is blocked on a person is on their list, but in no inbox that they could read to go on.
+  const isUnacked = !isClosed(directive) && ackRow.ackedAtMs === undefined;
   const sentences = [
     isRepeat && 'Your answers were already cleared, so nothing was changed.',
-    isInInbox(stateWith(directive), ackRow.agent, nowMs) &&
-      'The directive itself is still in your inbox. To ack that too, read your inbox and ack again.',
+    isWaiting
+      ? 'The directive itself is still in your inbox. To ack that too, read your inbox and ack again.'
+      : isRepeat &&
+        isUnacked &&
+        `To ack the directive itself, ack again in ${REPEAT_WITHIN_MINUTES} minutes.`,
   ];
   return sentences.filter(Boolean).join(' ') || undefined;
 }
