@@ -27,6 +27,7 @@ export async function changeSettings(tx: Transaction, to: Address, change: Parti
       await forgetProblem(tx, to, problemKeyOf(target));
   requestRelease(tx, to);
   const isNotifiable = after.targets.some(({ optsInTo }) => !optsInTo);
+  // Every target that is posted to has a sealed URL.
   const isOnlyQueued = (isNotifiable && after.targets.every(({ sealed }) => !sealed)) || undefined;
   if (!member || (isNotifiable === !!member.isNotifiable && isOnlyQueued === member.isOnlyQueued)) return;
   saveMember(tx, {

@@ -54,6 +54,7 @@ export async function pushMessage(tx: Transaction, to: Member, letter: Letter): 
 async function draftPush(reads: Transaction, to: Recipient, params: PushParams): Promise<Notification> {
   const { id, messageId, createdAtMs, assignedAtMs, isFromAgent } = params;
   const [key, subject] = [readerKey(to), logKey(to, messageId)];
+  // The delivery asks for the reader's row next, so both come in one round trip.
   const [letter] = await Promise.all([reads.get(subject), reads.get(key)]);
   const notification = await draft(reads, to, {
     type: EACH_MESSAGE,
