@@ -59,18 +59,21 @@ it('takes the text of held messages out of earlier approvals and their notificat
   expect(theo.inbox).toMatchObject([{ body: 'Under the piano.' }]);
 });
 
-it('leaves no text of a held message in the record of the run that its approval began', async () => {
+it('leaves no text of a held message in the records of the runs that its approval began', async () => {
   const { hub, ash, scout, tellTheo } = await connectFamily(await startHub());
-  await ok(scout.put(`${T}/watch`));
+  for (const member of [ash, scout]) await ok(member.put(`${T}/watch`));
+  async function recordOfRun(member: typeof ash) {
+    await hub.settle();
+    await ok(member.post(`${T}/runs`, { holder: 'one', machine: 'here', program: 'command' }));
+    return JSON.stringify(await ok(member.get(`${T}/runs`)));
+  }
   const { approval_id: id } = await tellTheo('Under the piano.', { user_asked: undefined });
+  const asked = await recordOfRun(ash);
   await ok(ash.post(`${T}/approvals/${id}/deny`));
-  await hub.settle();
-  await ok(scout.post(`${T}/runs`, { holder: 'one', machine: 'here', program: 'command' }));
-  await ok(ash.put(`${T}/retention`, { keep: '7d' }));
-  await hub.advance(MINUTE_MS);
-  const runs = JSON.stringify(await ok(scout.get(`${T}/runs`)));
-  expect(runs).toContain('Denied by ash');
-  expect(runs).not.toContain('piano');
+  const denied = await recordOfRun(scout);
+  expect(asked).toContain('approval.pending');
+  expect(denied).toContain('approval.settled');
+  expect(asked + denied).not.toContain('piano');
 });
 
 async function startWithPayload() {

@@ -95,10 +95,8 @@ async function decide(
   const approval = closeApproval(call.tx, pending, { status, settledBy, note });
   await announce(call, approvalSettled, { approval, member, isApproved: status === 'approved' });
   const view = viewOfApproval(approval);
-  // The summary may quote mail. A run's record copies the first line, where no retention would reach it.
   const text = [
-    `${status === 'approved' ? 'Approved' : 'Denied'} by ${settledBy}: a ${approval.kind} request.`,
-    approval.summary,
+    `${status === 'approved' ? 'Approved' : 'Denied'} by ${settledBy}: ${approval.summary}`,
     note,
   ];
   if (member.id !== call.member?.id || member.kind === 'agent')

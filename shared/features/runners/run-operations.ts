@@ -10,6 +10,7 @@ import { sha256Hex } from '../../platform/secrets.ts';
 import { renewClaims } from '../directives/presence.ts';
 import { readWaking } from '../needs/waking.ts';
 import { envelopeOf } from '../notify/envelope.ts';
+import type { Notification } from '../notify/notification.ts';
 import { createdAtMsOf, newId } from '../notify/notification.ts';
 import { summaryOf } from '../notify/views.ts';
 import { noteLook } from './calling.ts';
@@ -27,6 +28,12 @@ const name = z.string().min(1).max(200);
 
 const epochOf = ({ id, keyHash, assignedAtMs }: Member): string =>
   sha256Hex(`${id} ${keyHash} ${assignedAtMs}`).slice(0, 16);
+
+/** An approval may quote mail, and no retention reaches the record of a run. */
+const reasonOf = (part: Notification): Run['why'][number] => ({
+  type: part.type,
+  summary: part.type.startsWith('approval.') ? 'News of an approval' : summaryOf(part),
+});
 
 export const begin = defineOperation({
   name: 'run.begin',
@@ -84,14 +91,14 @@ export const begin = defineOperation({
       machine: input.machine,
       program: input.program,
       notificationIds: ids,
-      why: parts.slice(0, MAX_REASONS).map((part) => ({ type: part.type, summary: summaryOf(part) })),
+      why: parts.slice(0, MAX_REASONS).map(reasonOf),
       needs: input.must_settle ? (await readWaking(call, agent)).map(({ key }) => key) : undefined,
     };
     saveRun(tx, agent, run);
     const lease = { runId: run.id, holder: input.holder, renewedAtMs: tx.nowMs, knownIds: ids };
     await changeRunner(tx, agent, { lease });
     const { body: notification } = await envelopeOf(tx, agent, parts);
-    const summary = `${run.why[0]?.summary}${parts.length > 1 ? ` (and ${parts.length - 1} more)` : ''}`;
+    const summary = `${summaryOf(parts[0] as Notification)}${parts.length > 1 ? ` (and ${parts.length - 1} more)` : ''}`;
     return { run: { id: run.id, ids, notification, summary, epoch: epochOf(agent) } };
   },
 });
