@@ -3,6 +3,7 @@
 import type { Credentials } from '../../features/notify/targets.ts';
 import { requestJob } from '../../kernel/jobs/job.ts';
 import type { Registry } from '../../kernel/operations/registry.ts';
+import { tellTeamToLook } from '../../kernel/push/push.ts';
 import { transact } from '../../kernel/transactions/transact.ts';
 import { MINUTE_MS } from '../../platform/clock.ts';
 import { type Hub, perHub } from '../../platform/hub.ts';
@@ -31,7 +32,9 @@ async function hear(hub: Hub, registry: Registry, phone: Phone, credentials: Cre
   const commit: Commit = (decide) =>
     transact(hub, async (tx) => {
       await decide(tx);
-      if (tx.writes.size > 0) requestJob(tx, followPhone, phone);
+      if (tx.writes.size === 0) return;
+      requestJob(tx, followPhone, phone);
+      tellTeamToLook(tx, phone.team);
     });
   const topic = replyTopicOf(credentials.url, phone.targetId);
   await subscribe(hub, credentials, topic, LASTS_MS, (text) =>

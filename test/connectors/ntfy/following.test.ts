@@ -5,6 +5,7 @@ import { listen, setTargets } from '../../features/notify/support.ts';
 import { T } from '../../support/api-client.ts';
 import { ok, startHub } from '../../support/hub.ts';
 import { phoneOn, startNtfyStandIn, TOPIC } from '../../support/phone.ts';
+import { socketOf } from '../../support/socket.ts';
 
 async function start() {
   const ntfy = await startNtfyStandIn();
@@ -97,6 +98,17 @@ describe('a subscription to the reply topic', () => {
       for (const subscription of ntfy.subscriptions.keys()) subscription.destroy();
       await subscribed(ntfy, 0);
     }
+  });
+
+  it('tells an open console of the tap', async () => {
+    const { ntfy, hub, ash, phone, tell } = await start();
+    ntfy.isLive = true;
+    const { shown } = await tell({ title: 'One' });
+    await hub.advance(2 * MINUTE_MS);
+    await subscribed(ntfy, 1);
+    const { heard } = await socketOf(ash, 'team');
+    await phone.tap(shown, 'Done');
+    await vi.waitFor(async () => expect(await heard()).toContain('look'), 5000);
   });
 
   it("leaves most of an address's connections free, and polls for the phones beyond", async () => {
