@@ -15,19 +15,28 @@ interface Held {
  */
 export function allowance(limit: number): (holder: string, drop: () => void) => Holding {
   const oldestFirst = new Set<Held>();
+  const sums = new Map<string, number>();
   let total = 0;
 
+  function count({ holder }: Held, amount: number): void {
+    const sum = (sums.get(holder) ?? 0) + amount;
+    if (sum > 0) sums.set(holder, sum);
+    else sums.delete(holder);
+    total += amount;
+  }
+
   function release(held: Held): void {
-    if (oldestFirst.delete(held)) total -= held.amount;
+    if (oldestFirst.delete(held)) count(held, -held.amount);
   }
 
   function dropOne(): void {
-    const sums = new Map<string, number>();
-    for (const { holder, amount } of oldestFirst) sums.set(holder, (sums.get(holder) ?? 0) + amount);
     const most = Math.max(...sums.values());
-    const held = [...oldestFirst].find(({ holder }) => sums.get(holder) === most) as Held;
-    release(held);
-    held.drop();
+    for (const held of oldestFirst) {
+      if (sums.get(held.holder) !== most) continue;
+      release(held);
+      held.drop();
+      return;
+    }
   }
 
   return (holder, drop) => {
@@ -37,7 +46,7 @@ export function allowance(limit: number): (holder: string, drop: () => void) => 
       add(amount) {
         if (!oldestFirst.has(held)) return;
         held.amount += amount;
-        total += amount;
+        count(held, amount);
         while (total > limit) dropOne();
       },
       release: () => release(held),
