@@ -65,6 +65,7 @@ describe('cost', () => {
     const hub = await startLocalTestHub();
     await hub.team({});
     await Promise.all(times(120, (index) => ok(hub.owner.post(`${T}/agents`, { name: `agent-${index}` }))));
+    await hub.settle();
     const index = await textAt(hub.owner, 'index.md');
     expect([index.match(/An agent\./g)?.length, index.match(/More members/g)?.length]).toEqual([50, 1]);
     expect((await textAt(hub.owner, 'log.md')).match(/Joined/g)).toHaveLength(51);

@@ -1,5 +1,6 @@
 import { describe, expect, it } from 'vitest';
 import { clockJobs, noteTime } from '../../../shared/kernel/events/clock-set-back.ts';
+import { teamTelling } from '../../../shared/kernel/events/every-team.ts';
 import { handleJob, type JobRun } from '../../../shared/kernel/jobs/handler.ts';
 import { cancelJob, deadJobs, type JobKind, jobKey, requestJob } from '../../../shared/kernel/jobs/job.ts';
 import { LEASE_MS, LeaseLost, readLease, takeLease } from '../../../shared/kernel/jobs/lease.ts';
@@ -296,7 +297,8 @@ describe('once the clock is set back', () => {
     sent.length = 0;
     await noteTime(hub);
     for (const { nudge } of sent)
-      if (nudge.worker === 'remind-timer') await runJob(hub, nudge, { handlers: clockJobs });
+      if (nudge.worker === 'remind-timer')
+        await runJob(hub, nudge, { handlers: [...clockJobs, teamTelling] });
     expect((await remaining()).map(({ dueAtMs }) => dueAtMs).sort()).toEqual([
       nowMs + RETRY_DELAYS_MS[0]!,
       nowMs + MINUTE_MS,
