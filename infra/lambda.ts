@@ -23,10 +23,11 @@ import type { MailroomProps } from './props.ts';
 const SHORT_TIMEOUT = Duration.seconds(28);
 /**
  * A function gets a whole core at 1,769 MB, so more memory shortens work at the same price, and only makes waiting
- * dearer. Callers wait for the first three, and checks carry attachments. docs/cost.md has the measurements.
+ * dearer. `api` serves most requests, which mostly wait for the store. The next two are rare, and so often start
+ * cold, and checks carry attachments. docs/cost.md has the measurements.
  */
 const MEMORY_MB: Record<Lambda, number> = {
-  api: 1024,
+  api: 512,
   console: 1024,
   'webhook-ingest': 1024,
   'scheduled-check': 1024,

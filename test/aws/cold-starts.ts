@@ -11,33 +11,44 @@ export interface ColdStart {
   /** Of the files that were loaded. */
   bytes: number;
   result?: any;
+  /** The mean, if the event was then repeated. */
+  warmCpuMs?: number;
 }
 
 const SCRIPT = `
-  const [file, event] = process.argv.slice(1);
+  const [file, event, repeats] = process.argv.slice(1);
+  const cpuMsSince = (start) => Object.values(process.cpuUsage(start)).reduce((a, b) => a + b) / 1000;
   setImmediate(async () => {
     const start = process.cpuUsage();
     const { handler } = require(file);
-    const result = event && (await handler(JSON.parse(event), { getRemainingTimeInMillis: () => 28000 }));
-    const { user, system } = process.cpuUsage(start);
+    const serve = () => handler(JSON.parse(event), { getRemainingTimeInMillis: () => 28000 });
+    const result = event && (await serve());
+    const cpuMs = cpuMsSince(start);
+    for (let served = 0; served < repeats; served++) await serve();
+    const warmCpuMs = repeats > 0 ? (cpuMsSince(start) - cpuMs) / repeats : undefined;
     const bytes = Object.keys(require.cache).reduce((sum, name) => sum + fs.statSync(name).size, 0);
-    process.stdout.write(JSON.stringify({ cpuMs: (user + system) / 1000, bytes, result }), () => process.exit());
+    process.stdout.write(JSON.stringify({ cpuMs, warmCpuMs, bytes, result }), () => process.exit());
   });`;
 
 /** Loads a bundle in a new process that has a function's role on the rig, and gives it the event, if there is one. */
-export async function coldStart(hub: AwsPlatform, name: string, event?: object): Promise<ColdStart> {
+export async function coldStart(
+  hub: AwsPlatform,
+  name: string,
+  event?: object,
+  repeats = 0,
+): Promise<ColdStart> {
   const entry = join(hub.lambdas.resourceOf(name).codeFolder!, 'index.cjs');
-  const args = ['-e', SCRIPT, entry, JSON.stringify(event) ?? ''];
+  const args = ['-e', SCRIPT, entry, JSON.stringify(event) ?? '', String(repeats)];
   const env = { ...hub.lambdas.borrow(name), AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED: 'true' };
   return JSON.parse((await promisify(execFile)(process.execPath, args, { env })).stdout);
 }
 
 /** Has a new process serve the request, in place of the rig's own instance. It must succeed. */
-export async function servedCold(hub: AwsPlatform, request: () => Promise<unknown>) {
+export async function servedCold(hub: AwsPlatform, request: () => Promise<unknown>, repeats = 0) {
   const { invoke } = hub.lambdas;
   let served: (ColdStart & { name: string }) | undefined;
   hub.lambdas.invoke = async (name, event) => {
-    served = { name, ...(await coldStart(hub, name, event)) };
+    served = { name, ...(await coldStart(hub, name, event, repeats)) };
     return served.result;
   };
   await request().finally(() => Object.assign(hub.lambdas, { invoke }));

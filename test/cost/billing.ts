@@ -62,10 +62,10 @@ export function atWorst(usage: Usage): Usage {
   };
 }
 
-/** With `memoryMb=256`, if an invocation took no longer. */
-export const atLeastMemory = (usage: Usage): Usage => ({
+/** With `memoryMb=1024`, if an invocation took as long. */
+export const withMoreMemory = (usage: Usage): Usage => ({
   ...usage,
-  lambdaGbSeconds: ((usage.lambdaRequests ?? 0) * ASSUMED.secondsPerInvocation) / 4,
+  lambdaGbSeconds: (usage.lambdaRequests ?? 0) * ASSUMED.secondsPerInvocation,
 });
 
 /** Returns what gives the usage since it was last asked. */

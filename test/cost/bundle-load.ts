@@ -3,6 +3,8 @@ import { type ColdStart, coldStart, servedCold, typicalRequests } from '../aws/c
 import { startAwsPlatform } from '../aws/rig/platform.ts';
 import prepareRig from '../aws/rig/prepare.ts';
 
+const WARM_REPEATS = 50;
+
 export interface BundleLoad extends ColdStart {
   name: string;
   /** Undefined for the load alone. */
@@ -21,8 +23,11 @@ export async function* measureBundleLoads(runs: number): AsyncGenerator<BundleLo
   const hub = await startAwsPlatform({ start: new Date().toISOString() });
   try {
     for (const name of LAMBDAS) yield { name, ...(await quickest(runs, () => coldStart(hub, name))) };
-    for (const [request, send] of Object.entries(await typicalRequests(hub)))
+    const requests = await typicalRequests(hub);
+    for (const [request, send] of Object.entries(requests))
       yield { request, ...(await quickest(runs, () => servedCold(hub, send))) };
+    for (const request of ['an inbox read', 'a send'] as const)
+      yield { request, ...(await servedCold(hub, requests[request], WARM_REPEATS)) };
   } finally {
     await hub.stop();
     await tearDown();

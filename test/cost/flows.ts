@@ -11,21 +11,22 @@ export interface Flow extends Billed {
 
 /** Each is a test of `test/e2e/everyday-flows.test.ts`. */
 export const FLOWS = {
-  polled: { name: 'message, polled', atMost: 14.77 },
-  polledStream: { name: 'message, polled, in a stream', atMost: 13.93 },
-  polledShort: { name: 'message of 300 bytes, polled', atMost: 13.52 },
-  idempotent: { name: 'message with an Idempotency-Key', atMost: 16.14 },
-  pushed: { name: 'message to a mail webhook', atMost: 25.24 },
-  pushedStream: { name: 'message to a mail webhook, in a stream', atMost: 24.37 },
-  webhook: { name: 'message reported to a webhook', atMost: 37.87 },
-  ntfy: { name: 'message reported to ntfy', atMost: 37.99 },
-  slack: { name: 'message reported to Slack', atMost: 37.99 },
-  openclaw: { name: 'message reported to OpenClaw', atMost: 37.87 },
-  runner: { name: 'message that starts a runner', atMost: 61.73 },
-  conversation: { name: 'question and reply, to mail webhooks', atMost: 77.35 },
+  polled: { name: 'message, polled', atMost: 12.77 },
+  polledStream: { name: 'message, polled, in a stream', atMost: 11.93 },
+  polledShort: { name: 'message of 300 bytes, polled', atMost: 11.52 },
+  idempotent: { name: 'message with an Idempotency-Key', atMost: 14.14 },
+  pushed: { name: 'message to a mail webhook', atMost: 21.99 },
+  pushedStream: { name: 'message to a mail webhook, in a stream', atMost: 21.12 },
+  webhook: { name: 'message reported to a webhook', atMost: 33.87 },
+  ntfy: { name: 'message reported to ntfy', atMost: 33.99 },
+  slack: { name: 'message reported to Slack', atMost: 33.99 },
+  openclaw: { name: 'message reported to OpenClaw', atMost: 33.87 },
+  runner: { name: 'message that starts a runner', atMost: 45.54 },
+  directive: { name: 'directive that starts a runner, and its ack', atMost: 39.45 },
+  conversation: { name: 'question and reply, to mail webhooks', atMost: 70.1 },
   quietCheck: { name: 'scheduled check, nothing new', atMost: 14.83 },
-  reminder: { name: 'reminder: set, wake, ack', atMost: 42.51 },
-  emptyPoll: { name: 'poll of an empty inbox', atMost: 3.2 },
+  reminder: { name: 'reminder: set, wake, ack', atMost: 41.17 },
+  emptyPoll: { name: 'poll of an empty inbox', atMost: 2.54 },
 } satisfies Record<string, Flow>;
 
 /** Measured by `test/aws/idle-bill.test.ts`. */

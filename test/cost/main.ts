@@ -1,7 +1,7 @@
 import { startVitest } from 'vitest/node';
 import { OWNER_KEY_FRESH_FOR_MS } from '../../shared/platform/aws/managed-secrets.ts';
 import { MINUTE_MS } from '../../shared/platform/clock.ts';
-import { atLeastMemory, atWorst, MONTH_MS } from './billing.ts';
+import { atWorst, MONTH_MS, withMoreMemory } from './billing.ts';
 import { type Billed, FLOWS, type Flow, MONTHS } from './flows.ts';
 import { afterFreeTiers, listPrice, perMillion, sum, times, type Usage } from './prices.ts';
 
@@ -65,7 +65,7 @@ function monthsOf(usageOf: UsageOf): Record<string, [Usage, Usage]> {
 const usageOf = await measure();
 console.log('Calls are counted on the deployable bundles. Prices are modelled: see docs/cost.md.\n');
 printTable(
-  ['One of these', 'HTTP', 'Invocations', 'Write units', 'Read units', 'SQS', 'A million', 'At 256 MB'],
+  ['One of these', 'HTTP', 'Invocations', 'Write units', 'Read units', 'SQS', 'A million', 'At 1,024 MB'],
   Object.values<Flow>(FLOWS).map((flow) => {
     const usage = usageOf(flow);
     const { httpRequests, lambdaRequests, writeUnits, readUnits, queueRequests } = usage;
@@ -73,7 +73,7 @@ printTable(
       flow.name,
       ...[httpRequests, lambdaRequests, writeUnits, readUnits, queueRequests].map(count),
       dollars(perMillion(usage)),
-      dollars(perMillion(atLeastMemory(usage))),
+      dollars(perMillion(withMoreMemory(usage))),
     ];
   }),
 );

@@ -7,9 +7,10 @@ import type { AwsPlatform } from '../aws/rig/platform.ts';
 import { billingOf } from '../cost/billing.ts';
 import { FLOWS, type Flow } from '../cost/flows.ts';
 import { perMillion, times } from '../cost/prices.ts';
-import { T } from '../support/api-client.ts';
+import { type ApiClient, T } from '../support/api-client.ts';
 import { ok, startHub } from '../support/hub.ts';
 import { startReceiver } from '../support/receiver.ts';
+import { socketOf } from '../support/socket.ts';
 
 const WARM_UP_ROUNDS = 2;
 /** At the fleet's pace this is half an hour, the longest period of any write that only some rounds make. */
@@ -17,6 +18,7 @@ const ROUNDS = 21;
 const PLAYED = WARM_UP_ROUNDS + ROUNDS;
 /** A thousand messages a day for each agent, whose every request comes after the roster's 3 s. */
 const FLEET = { betweenStepsMs: 5 * SECOND_MS, betweenRoundsMs: 76 * SECOND_MS };
+const ROUNDS_PER_HEARTBEAT = 5;
 const STREAM = { betweenStepsMs: 50, betweenRoundsMs: 50 };
 /** 2 KB of real prose, since rows are deflated and a run of one letter would cost next to nothing. */
 const PROSE = readFileSync(new URL('../cost/message.txt', import.meta.url), 'utf8');
@@ -120,20 +122,41 @@ it.for(REPORTED_TO.map((type) => ({ type, flow: FLOWS[type] })))(
   },
 );
 
+/** As `mailroom run` does: at each ring it begins a run, and the run's end tells it that no more waits. */
+async function startRunner(agent: ApiClient) {
+  await ok(agent.put(`${T}/watch`, {}));
+  const { socket, heard } = await socketOf(agent, 'runner');
+  const runner = { holder: 'process', machine: 'laptop', program: 'command', stays: true };
+  const begin = async () => (await ok(agent.post(`${T}/runs`, runner))).run;
+  let runs = 0;
+  return async (work: () => Promise<unknown>) => {
+    expect(await heard()).toEqual(['look']);
+    const { id } = await begin();
+    await work();
+    if (!(await ok(agent.post(`${T}/runs/${id}/end`, { exit_code: 0 }))).is_idle)
+      expect(await begin()).toBeNull();
+    if (++runs % ROUNDS_PER_HEARTBEAT === 0) socket.send('alive');
+  };
+}
+
 it(FLOWS.runner.name, async (context) => {
   const { ash, bob, exchange, repeat } = await startScene(context);
-  await ok(bob.put(`${T}/watch`, {}));
-  const runner = { holder: 'process', machine: 'laptop', program: 'command', stays: true };
-  const begin = async () => (await ok(bob.post(`${T}/runs`, runner))).run;
-  // As `mailroom run` does: it begins a run and reports its end, and asks again only if more waits.
-  async function aroundReading(read: () => Promise<void>) {
-    const { id, notification } = await begin();
-    expect(notification.type).toBe('check.report');
-    await read();
-    if (!(await ok(bob.post(`${T}/runs/${id}/end`, { exit_code: 0 }))).is_idle)
-      expect(await begin()).toBeNull();
-  }
+  const aroundReading = await startRunner(bob);
   await repeat(FLOWS.runner, () => exchange(ash, bob, { aroundReading }));
+});
+
+it(FLOWS.directive.name, async (context) => {
+  const { hub, ash, bob, repeat } = await startScene(context);
+  const run = await startRunner(bob);
+  await repeat(FLOWS.directive, async (round) => {
+    const { slug } = await ok(ash.post(`${T}/directives`, { title: `Errand ${round}`, assignee: 'bob' }));
+    await hub.advance(FLEET.betweenStepsMs);
+    await run(async () => {
+      await hub.advance(FLEET.betweenStepsMs);
+      await ok(bob.post(`${T}/directives/${slug}/ack`));
+    });
+    await hub.advance(FLEET.betweenRoundsMs);
+  });
 });
 
 it(FLOWS.quietCheck.name, async (context) => {
