@@ -157,10 +157,11 @@ it('clears every answer with one ack, and returns the latest ten', async () => {
 
 describe('an ack that is sent again after it cleared answers', () => {
   it("does not become the sender's ack of the directive", async () => {
-    const { alice, bob } = await startTeam();
+    const { hub, alice, bob } = await startTeam();
     const slug = await tell(alice, 'bob', 'Fix it');
     await act(bob, slug, 'respond', { outcome: 'Fixed' });
     expect(await act(alice, slug, 'ack')).not.toHaveProperty('not_acked');
+    await hub.settle();
     const before = await show(alice, slug);
     expect(await act(alice, slug, 'ack')).toMatchObject({
       answers: 0,
