@@ -28,7 +28,12 @@ export async function resumeOutside(): Promise<Outside> {
 }
 
 /** That release also told a person of what teammates sent their woken agent. */
-const ROUTINE = ['ash: check.report #not-yet-checked#', 'ash: check.report #not-yet-pushed#'];
+function linesNoLongerTold(outside: Outside): string[] {
+  const [checked, pushed] = ['ash: check.report #not-yet-checked#', 'ash: check.report #not-yet-pushed#'];
+  // Ada's source is read while her mail is checked. If the read ends first, one report has all her mail.
+  const isOneReport = outside.hasPostWith(checked, 'ash: check.report #outside-waiting#');
+  return isOneReport ? [pushed] : [checked, pushed];
+}
 
 const typeOf = (line: string) => line.split(' ')[1];
 
@@ -37,7 +42,8 @@ export async function expectToGoOn(hub: TestPlatform, outside: Outside) {
   await hub.advance(GOES_ON_MS);
   // A later release may have more kinds of news.
   const types = new Set([...BUSY.toldBefore, ...BUSY.toldAfter].map(typeOf));
-  const expected = BUSY.toldAfter.filter((line) => !ROUTINE.includes(line));
+  const left = linesNoLongerTold(outside);
+  const expected = BUSY.toldAfter.filter((line) => !left.includes(line));
   expect.soft(outside.takeTold().filter((line) => types.has(typeOf(line)))).toEqual(expected);
 
   const as = (name: string) => new ApiClient(hub.url, BUSY.keys[name]);

@@ -47,13 +47,13 @@ export async function startOutside(nowMs: () => number) {
       key: `fcpa_${String(index + 7).repeat(64)}`,
     }),
   );
-  const told: string[] = [];
+  const posts: string[][] = [];
   const failing = new Set<string>();
   const server = await listenInPlaceOfPort(async (request, response) => {
     const body = await buffer(request);
     const hook = /^\/hooks\/(.+)/.exec(request.url!)?.[1];
     if (hook) {
-      if (!failing.has(hook)) told.push(...linesOf(hook, JSON.parse(body.toString())));
+      if (!failing.has(hook)) posts.push(linesOf(hook, JSON.parse(body.toString())));
       return void response.writeHead(failing.has(hook) ? 503 : 200).end();
     }
     const reply = await fetch(fcp.url + request.url, {
@@ -68,9 +68,10 @@ export async function startOutside(nowMs: () => number) {
     maya: maya!,
     theo: theo!,
     failing,
+    hasPostWith: (...lines: string[]) => posts.some((post) => lines.every((line) => post.includes(line))),
     /** What has arrived since the last call, in the order of the alphabet. */
     takeTold: () =>
-      [...told.splice(0), ...theo!.inbox.splice(0).map(({ body }) => `theo: mail ${body}`)].sort(),
+      [...posts.splice(0).flat(), ...theo!.inbox.splice(0).map(({ body }) => `theo: mail ${body}`)].sort(),
     close: () => Promise.all([server.close(), fcp.close()]),
   };
 }
