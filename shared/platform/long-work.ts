@@ -24,9 +24,11 @@ const longTurn = perHub(() => turns(AT_ONCE));
 /** Long work inside other long work must use the same `pace`, or it would wait for a turn that it holds itself. */
 export async function longWork<T>(hub: Hub, party: Party, work: (pace: Pace) => Promise<T>): Promise<T> {
   let turn: Promise<() => void> | undefined;
+  let isOver = false;
   const pace: Pace = {
     async pause() {
-      turn ??= longTurn(hub)(party);
+      // One of several reads can go on after another has failed the work. Nobody would end its turn.
+      if (!isOver) turn ??= longTurn(hub)(party);
       await turn;
       await hub.giveWay?.(party);
     },
@@ -47,6 +49,7 @@ export async function longWork<T>(hub: Hub, party: Party, work: (pace: Pace) => 
     if (turn) await pace.pause();
     return result;
   } finally {
+    isOver = true;
     // A turn that was refused has failed the work already.
     turn?.then(
       (end) => end(),

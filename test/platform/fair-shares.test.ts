@@ -5,7 +5,9 @@ import { FairQueue } from '../../shared/platform/fair-queue.ts';
 import { watchAccepting } from '../../shared/platform/local/accepting.ts';
 import { allowance } from '../../shared/platform/local/allowance.ts';
 import { timeSlices } from '../../shared/platform/local/time-slices.ts';
+import { longWork, type Pace } from '../../shared/platform/long-work.ts';
 import { turns } from '../../shared/platform/turns.ts';
+import { bareHub } from '../support/bare-hub.ts';
 
 const party = (name: string) => ({ group: name[0]!, id: name });
 
@@ -30,6 +32,19 @@ describe('sharing the hub', () => {
     expect(await names()).toEqual(['a1', 'b1', 'c1']);
     started[0]!.end();
     expect(await names()).toEqual(['a1', 'b1', 'c1', 'a1']);
+  });
+
+  it('long work that has failed keeps no turn, though one of its reads goes on', async () => {
+    const { hub } = bareHub();
+    let slowRead: Promise<void> | undefined;
+    function failBesideRead(pace: Pace) {
+      slowRead = nextTurn().then(pace.pause);
+      return Promise.all([slowRead, Promise.reject(new Error('throttled'))]);
+    }
+    await expect(longWork(hub, party('a1'), failBesideRead)).rejects.toThrow('throttled');
+    await slowRead;
+    const next = longWork(hub, party('a1'), (pace) => pace.pause().then(() => 'ran'));
+    expect(await Promise.race([next, nextTurn('waits')])).toBe('ran');
   });
 
   it('whoever holds most of an allowance loses its oldest holding', () => {
