@@ -39,6 +39,8 @@ const RECOVERY_MS = HOUR_MS;
 const REST_MS = 2 * DAY_MS;
 /** Past the deletion of the last blob that a report kept. */
 const AFTERMATH_MS = 45 * DAY_MS;
+/** A story that hangs leaves its team's check running, so the clock alone would never stop. */
+const GIVE_UP_MS = 2 * AFTERMATH_MS;
 
 export interface Options {
   trace?(line: string): void;
@@ -92,7 +94,8 @@ export async function simulate(seed: number, { trace, sabotage }: Options = {}):
     .then(() => {
       isOver = true;
     });
-  await world.clock.runUntil(() => isOver);
+  const giveUpAtMs = world.clock.nowMs() + GIVE_UP_MS + world.clockErrorMs;
+  await world.clock.runUntil(() => isOver || world.clock.nowMs() > giveUpAtMs);
   if (world.violations.length > 0) return world;
   const left = ['due/', 'dead'].flatMap((kind) => world.store.peek(`jobs:${kind}`));
   world.require(isOver && left.length === 0, 'all work finishes', `a story or a job is left: ${left}`);

@@ -269,6 +269,8 @@ export const workInOrder: Story = async (team) => {
   const [from, to] = team.twoAgents();
   const first = await tell(team, from, to.name);
   const isDone = dice.chance(0.7);
+  // A repeated request finds its saved answer as soon as that one row shows.
+  const mustWait = isDone && world.commitsHalfShown === 0;
   let endingFromMs = NEVER;
   const [second] = await Promise.all([
     attempt(team, from, 'directive.tell', { title: team.newText(), assignee: to.name, after: [first.slug] }),
@@ -284,7 +286,11 @@ export const workInOrder: Story = async (team) => {
     const isTold = (told: Told, types: string[]) => countEvents(wakesOf(team, told, from.name, types)) === 1;
     const rule = 'no work ends without its sender being told';
     world.require(isTold(first, ENDINGS), rule, `${from.name} did not hear once of ${first.slug}`);
-    world.require(second || !isDone, 'nothing fails but by a fault', `nothing could wait for ${first.slug}`);
+    world.require(
+      second || !mustWait,
+      'nothing fails but by a fault',
+      `nothing could wait for ${first.slug}`,
+    );
     if (!second) return;
     const wakes = wakesOf(team, second, to.name, FIRST_WAKES);
     world.requireOnce(countEvents(wakes), `${to.name} was woken for ${second.slug}`, isDone);
